@@ -1,0 +1,67 @@
+"""The ready-made roles. Whoever sets money's terms does not also pay it out."""
+
+from typing import Any
+
+from django.apps import apps as installed
+from django.contrib.auth.management import create_permissions
+from django.contrib.auth.models import Group, Permission
+from django.db import connections
+from django.db.migrations.executor import MigrationExecutor
+from django.utils.translation import gettext_noop
+
+EDITOR, FINANCE, CASHIER = gettext_noop("editor"), gettext_noop("finance"), gettext_noop("cashier")
+
+
+def _all_of(label: str) -> list[str]:
+    app, model = label.split(".")
+    return [f"{app}.{verb}_{model}" for verb in ("view", "add", "change", "delete")]
+
+
+ROLES = {
+    EDITOR: [
+        *_all_of("articles.article"),
+        *_all_of("articles.image"),
+        *_all_of("redpackets.redpacket"),
+        *_all_of("coupons.coupon"),
+        "articles.view_reading",
+        "articles.flush_reading",
+        "redpackets.view_share",
+        "pool.pause_all",
+        "reports.view_reading_reports",
+        "reports.view_reward_reports",
+    ],
+    FINANCE: [
+        "accounts.view_user",
+        "accounts.freeze_user",
+        "accounts.view_action",
+        "redpackets.view_redpacket",
+        "redpackets.view_share",
+        "coupons.view_coupon",
+        "coupons.view_code",
+        "coupons.view_redemption",
+        "pool.pause_all",
+        "pool.add_reversal",
+        "wallet.view_withdrawal",
+        "wallet.pay_withdrawal",
+        "wallet.view_batch",
+        "wallet.view_payee",
+        "wallet.release_payee",
+        "reports.view_reward_reports",
+        "reports.view_books",
+    ],
+    CASHIER: ["coupons.add_redemption", "coupons.change_redemption"],
+}
+
+
+def create_roles(using: str = "default", **kwargs: Any) -> None:
+    """After each migrate, gives every role at least its permissions. What an operator added stays."""
+    executor = MigrationExecutor(connections[using])
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        return  # A partial migrate: the tables may not all be there.
+    for app in installed.get_app_configs():
+        create_permissions(app, verbosity=0, using=using)
+    known = Permission.objects.using(using).values_list("content_type__app_label", "codename", "pk")
+    ids = {f"{app}.{codename}": pk for app, codename, pk in known}
+    for name, permissions in ROLES.items():
+        group, _ = Group.objects.using(using).get_or_create(name=name)
+        group.permissions.add(*(ids[permission] for permission in permissions if permission in ids))

@@ -1,0 +1,46 @@
+"""The admin's sidebar and colour. Settings import this, so it loads no model."""
+
+from typing import Any
+
+from django.urls import reverse_lazy
+from django.utils.translation import gettext_lazy as _
+
+RED = {
+    "50": "#fdf4f2", "100": "#fce6e2", "200": "#f9cfc8", "300": "#f3aca0", "400": "#ea7d6c", "500": "#dd5540",
+    "600": "#c23b27", "700": "#a52f1e", "800": "#882a1d", "900": "#71291e", "950": "#3d110b",
+}  # fmt: skip
+
+
+def page(title: Any, icon: str, route: str, permission: str) -> dict[str, Any]:
+    return {
+        "title": title,
+        "icon": icon,
+        "link": reverse_lazy(route),
+        "permission": lambda request: request.user.has_perm(permission),
+    }
+
+
+def model(title: Any, icon: str, label: str) -> dict[str, Any]:
+    app, name = label.split(".")
+    return page(title, icon, f"admin:{app}_{name}_changelist", f"{app}.view_{name}")
+
+
+MENU = [
+    {"items": [{"title": _("Live"), "icon": "monitoring", "link": reverse_lazy("admin:index")}]},
+    {
+        "title": _("Reading"),
+        "items": [
+            model(_("Articles"), "article", "articles.article"),
+            model(_("Readings"), "timer", "articles.reading"),
+        ],
+    },
+    {
+        "title": _("People"),
+        "items": [
+            model(_("Accounts"), "person", "accounts.user"),
+            model(_("Roles"), "badge", "auth.group"),
+            model(_("API tokens"), "key", "accounts.apitoken"),
+            model(_("Action log"), "history", "accounts.action"),
+        ],
+    },
+]

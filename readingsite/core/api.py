@@ -1,0 +1,92 @@
+"""What the API's views share: answers, refusals, money and the staff permission."""
+
+import json
+from typing import Any
+
+from django.core import exceptions as django_errors
+from django.http import Http404, HttpResponse
+from drf_spectacular.utils import OpenApiResponse, extend_schema_field
+from rest_framework import exceptions, serializers
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+
+from readingsite.core.logs import log_outage
+from readingsite.core.money import parse_yuan, yuan
+from readingsite.core.outcomes import Outcome, Refused
+from readingsite.core.sql import SQL_FAILURES
+
+OUTCOME_OF_ERROR: dict[type[Exception], Outcome] = {
+    exceptions.NotAuthenticated: Outcome.SIGN_IN,
+    exceptions.AuthenticationFailed: Outcome.SIGN_IN,
+    exceptions.PermissionDenied: Outcome.FORBIDDEN,
+    exceptions.NotFound: Outcome.NOT_FOUND,
+    exceptions.MethodNotAllowed: Outcome.METHOD_NOT_ALLOWED,
+    exceptions.NotAcceptable: Outcome.NOT_ACCEPTABLE,
+    exceptions.UnsupportedMediaType: Outcome.NOT_JSON,
+    Http404: Outcome.NOT_FOUND,
+}
+
+
+def answer(outcome: Outcome, *, status: int | None = None, detail: Any = None, **extra: Any) -> HttpResponse:
+    body = {"outcome": outcome, "detail": str(detail or outcome.detail), **extra}
+    response = HttpResponse(json.dumps(body), "application/json", status or outcome.status)
+    if outcome is Outcome.UNAVAILABLE:
+        response["Retry-After"] = "1"
+    elif outcome is Outcome.TOO_MANY:
+        response["Retry-After"] = "60"
+    elif outcome is Outcome.SIGN_IN:
+        response["WWW-Authenticate"] = "Token"
+    return response
+
+
+def exception_handler(error: Exception, context: Any = None) -> HttpResponse | None:
+    if isinstance(error, Refused):
+        return answer(error.outcome, detail=error.detail, **error.extra)
+    if isinstance(error, exceptions.ValidationError | django_errors.ValidationError):
+        return answer(Outcome.INVALID, fields=serializers.as_serializer_error(error))
+    if isinstance(error, exceptions.ParseError | RecursionError):
+        return answer(Outcome.INVALID, fields={"body": [str(error)]})
+    if isinstance(error, SQL_FAILURES):
+        log_outage("The database", error)
+        return answer(Outcome.UNAVAILABLE)
+    if outcome := OUTCOME_OF_ERROR.get(type(error)):
+        # DRF's own sentence says more only when it names a failed CSRF check.
+        return answer(outcome, detail=str(error) if str(error).startswith("CSRF") else None)
+    return None
+
+
+def validated(serializer_class: type[serializers.Serializer], request: Request) -> dict[str, Any]:
+    serializer = serializer_class(data=request.data)
+    serializer.is_valid(raise_exception=True)
+    return serializer.validated_data
+
+
+def staff_with(permission: str) -> list[type[BasePermission]]:
+    class HasPermission(BasePermission):
+        def has_permission(self, request: Request, view: Any) -> bool:
+            return request.user.has_perm(permission)
+
+    return [HasPermission]
+
+
+@extend_schema_field({"type": "string", "pattern": r"^[0-9]{1,9}(\.[0-9]{1,2})?$", "example": "12.30"})
+class YuanField(serializers.Field):
+    def to_internal_value(self, data: Any) -> int:
+        return parse_yuan(str(data))
+
+    def to_representation(self, value: int) -> str:
+        return yuan(value)
+
+
+class AnswerSerializer(serializers.Serializer):
+    outcome = serializers.CharField(help_text="A stable word.")
+    detail = serializers.CharField(help_text="A sentence in the caller's language.")
+
+
+def refusals(*outcomes: Outcome) -> dict[int, OpenApiResponse]:
+    """Schema entries for these refusals, and for those that any route can give."""
+    anywhere = (Outcome.INVALID, Outcome.SIGN_IN, Outcome.FORBIDDEN, Outcome.NOT_FOUND, Outcome.TOO_LARGE)
+    words: dict[int, list[str]] = {}
+    for outcome in (*outcomes, *anywhere, Outcome.NOT_JSON, Outcome.UNAVAILABLE):
+        words.setdefault(outcome.status, []).append(f"`{outcome}`")
+    return {status: OpenApiResponse(AnswerSerializer, ", ".join(names)) for status, names in words.items()}

@@ -1,0 +1,57 @@
+"""Cache backends that outlive a Redis outage, so that signing in does too."""
+
+from typing import Any
+
+from django.core.cache.backends.base import DEFAULT_TIMEOUT, BaseCache
+from django.core.cache.backends.dummy import DummyCache
+from django.core.cache.backends.locmem import LocMemCache
+from django_redis.cache import RedisCache
+
+from readingsite.core.redis import RedisDown, guarded
+
+
+class TolerantCache(BaseCache):
+    stand_in: BaseCache
+
+    def __init__(self, location: str, params: dict[str, Any]) -> None:
+        super().__init__(params)
+        self.redis = RedisCache(location, params)
+
+    def _call(self, method: str, *args: Any) -> Any:
+        try:
+            return guarded(getattr(self.redis, method))(*args)
+        except RedisDown:
+            return getattr(self.stand_in, method)(*args)
+
+    def get(self, key: str, default: Any = None, version: int | None = None) -> Any:
+        return self._call("get", key, default, version)
+
+    def set(self, key: str, value: Any, timeout: Any = DEFAULT_TIMEOUT, version: int | None = None) -> None:
+        self._call("set", key, value, timeout, version)
+
+    def add(self, key: str, value: Any, timeout: Any = DEFAULT_TIMEOUT, version: int | None = None) -> bool:
+        return bool(self._call("add", key, value, timeout, version))
+
+    def incr(self, key: str, delta: int = 1, version: int | None = None) -> int:
+        return self._call("incr", key, delta, version)
+
+    def delete(self, key: str, version: int | None = None) -> bool:
+        return bool(self._call("delete", key, version))
+
+
+class LimitCache(TolerantCache):
+    """Rate limits. In an outage each process counts for itself, so a limit loosens but stays."""
+
+    stand_in = LocMemCache("limits", {"OPTIONS": {"MAX_ENTRIES": 50_000}})
+
+
+class SessionCache(TolerantCache):
+    """A copy of what SQL says about who is signed in. In an outage, SQL answers."""
+
+    stand_in = DummyCache("sessions", {})
+    # Bounds how long a sign-out that Redis missed, or an old snapshot undid, goes unheeded.
+    MAX_SECONDS = 300
+
+    def set(self, key: str, value: Any, timeout: Any = DEFAULT_TIMEOUT, version: int | None = None) -> None:
+        seconds = timeout if isinstance(timeout, int) else self.MAX_SECONDS
+        super().set(key, value, min(seconds, self.MAX_SECONDS), version)

@@ -1,0 +1,40 @@
+"""A share link's `?ch=` tag follows the reader, in a cookie, into readings and wins."""
+
+import re
+import unicodedata
+from urllib.parse import quote, unquote, urlencode
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+
+from readingsite.core.limits import Handler
+
+TAG = re.compile(r"[a-z0-9_\-\u4e00-\u9fff]{1,32}")
+COOKIE = "channel"
+COOKIE_SECONDS = 30 * 86_400
+
+
+def clean_tag(text: str) -> str:
+    """The tag in its stored form, or nothing if it is not one."""
+    tag = unicodedata.normalize("NFKC", text).strip().lower()
+    return tag if TAG.fullmatch(tag) else ""
+
+
+def channel_of(request: HttpRequest) -> str:
+    return clean_tag(request.GET.get("ch", "")) or clean_tag(unquote(request.COOKIES.get(COOKIE, "")))
+
+
+def share_link(path: str, channel: str = "") -> str:
+    return settings.SITE_URL + path + (f"?{urlencode({'ch': channel})}" if channel else "")
+
+
+def channel_middleware(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if (tag := clean_tag(request.GET.get("ch", ""))) and not request.path.startswith("/admin/"):
+            response.set_cookie(
+                COOKIE, quote(tag), COOKIE_SECONDS, secure=settings.HTTPS, httponly=True, samesite="Lax"
+            )
+        return response
+
+    return middleware

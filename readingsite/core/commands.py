@@ -1,0 +1,60 @@
+import signal
+import threading
+from argparse import ArgumentTypeError
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from readingsite.core.redis import RedisDown
+from readingsite.core.sql import SQL_FAILURES, refresh_connection
+
+
+def whole_number(text: str) -> int:
+    if not text.isdecimal() or len(text) > 9:
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 0 to 999,999,999")
+    return int(text)
+
+
+def stop_signal() -> threading.Event:
+    """An event that SIGTERM and Ctrl-C set, in place of interrupting."""
+    stop = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stop.set())
+    return stop
+
+
+class WorkerCommand(BaseCommand):
+    """One step for cron, or with --loop the same step until it is told to stop."""
+
+    pause_seconds = 10
+    requires_system_checks = []  # They import every view, which a job run each minute does not need.
+
+    def step(self, **options: Any) -> str:
+        """Does the work once and returns its summary line."""
+        raise NotImplementedError
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--loop", action="store_true", help=f"Repeat every {self.pause_seconds} s.")
+
+    def handle(self, **options: Any) -> None:
+        if not options["loop"]:
+            return self.run_once(options)
+        stop = stop_signal()
+        while not stop.is_set():
+            refresh_connection()
+            try:
+                self.run_once(options)
+            except CommandError as error:
+                self.stderr.write(str(error))
+            stop.wait(self.pause_seconds)
+
+    def run_once(self, options: dict[str, Any]) -> None:
+        try:
+            summary = self.step(**options)
+        except RedisDown as down:
+            raise CommandError(f"Redis failed; the next run carries on: {down.cause}") from down
+        except SQL_FAILURES as error:
+            raise CommandError(f"The database failed; the next run carries on: {error}") from error
+        if options["verbosity"]:
+            self.stdout.write(summary)
+            self.stdout.flush()

@@ -1,0 +1,53 @@
+"""Gives django-redis one redis-py client per process: for one server, Sentinel or a Cluster."""
+
+from functools import cache
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from redis import Redis, RedisCluster, Sentinel
+from redis.backoff import NoBackoff
+from redis.connection import parse_url
+from redis.retry import Retry
+
+MAX_CONNECTIONS = 256
+
+
+@cache
+def connect(url: str) -> Any:
+    options: dict[str, Any] = {
+        "socket_timeout": settings.REDIS_TIMEOUT,
+        "socket_connect_timeout": settings.REDIS_TIMEOUT,
+        "max_connections": MAX_CONNECTIONS,
+        # A command that timed out may have run, and `seconds` beats must not count twice.
+        "retry": Retry(NoBackoff(), 0),
+        "protocol": 2,
+    }
+    if settings.REDIS_CLUSTER:
+        return RedisCluster.from_url(url, require_full_coverage=False, **options)
+    if settings.REDIS_SENTINELS:
+        return _through_sentinels(url, options)
+    return Redis.from_url(url, **options)
+
+
+def _through_sentinels(url: str, options: dict[str, Any]) -> Any:
+    addresses = [urlsplit(f"//{address.strip()}") for address in settings.REDIS_SENTINELS]
+    sentinel = Sentinel(
+        [(address.hostname, address.port or 26379) for address in addresses],
+        sentinel_kwargs=options | {"password": settings.REDIS_SENTINEL_PASSWORD or None},
+    )
+    login = {key: value for key, value in parse_url(url).items() if key in ("username", "password", "db")}
+    # The URL's host is the service's name, and keeps its case.
+    service = urlsplit(url).netloc.rpartition("@")[2].partition(":")[0]
+    return sentinel.master_for(service, ssl=url.startswith("rediss:"), **login, **options)
+
+
+class ConnectionFactory:
+    def __init__(self, options: dict[str, Any]) -> None:
+        """Every cache alias shares the one client, so their options say nothing here."""
+
+    def connect(self, url: str) -> Any:
+        return connect(url)
+
+    def disconnect(self, connection: Any) -> None:
+        connection.close()

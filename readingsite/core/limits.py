@@ -1,0 +1,70 @@
+"""Limits on size and rate, and the address that they count by."""
+
+import ipaddress
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.core.cache import cache
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+
+from readingsite.core.clock import now_ms
+from readingsite.core.outcomes import Outcome, Refused
+from readingsite.core.pages import refusal_page
+
+MIB = 1024 * 1024
+BODY_BYTES = 2 * MIB
+UPLOAD_BYTES = 20 * MIB
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def declared_bytes(request: HttpRequest) -> int:
+    length = str(request.META.get("CONTENT_LENGTH", ""))
+    return int(length) if length.isdecimal() else 0
+
+
+def too_large(limit: str) -> str:
+    return _("That is too large: the limit is %(limit)s.") % {"limit": limit}
+
+
+def body_limit_middleware(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        uploads = request.content_type == "multipart/form-data" and request.path.startswith("/admin/")
+        # An upload comes with the rest of its form; validate_upload holds the file to the byte.
+        if declared_bytes(request) > (UPLOAD_BYTES + BODY_BYTES if uploads else BODY_BYTES):
+            return refusal_page(request, Outcome.TOO_LARGE, too_large("20 MiB" if uploads else "2 MiB"))
+        return get_response(request)
+
+    return middleware
+
+
+def validate_upload(file: Any) -> None:
+    if file.size > UPLOAD_BYTES:
+        raise ValidationError(too_large("20 MiB"))
+
+
+def client_address(request: HttpRequest) -> str:
+    """The address that the outermost trusted proxy saw. IPv6 counts by /64, which one phone owns."""
+    hops = [*request.META.get("HTTP_X_FORWARDED_FOR", "").split(","), request.META.get("REMOTE_ADDR", "")]
+    for text in (hops[max(0, len(hops) - 1 - settings.TRUSTED_PROXIES)], hops[-1]):
+        try:
+            address = ipaddress.ip_address(text.strip())
+        except ValueError:
+            continue
+        if isinstance(address, ipaddress.IPv6Address):
+            return str(address.ipv4_mapped or ipaddress.IPv6Address(int(address) >> 64 << 64))
+        return str(address)
+    return "0.0.0.0"
+
+
+def limit_per_minute(key: str, limit: int) -> None:
+    key = f"limit:{key}:{now_ms() // 60_000}"
+    try:
+        count = 1 if cache.add(key, 1, 120) else cache.incr(key)
+    except ValueError:  # Redis went or came back between the two calls.
+        count = 1
+    if count > limit:
+        raise Refused(Outcome.TOO_MANY, _("Too many: the limit is %(limit)s a minute.") % {"limit": limit})

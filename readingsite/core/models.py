@@ -1,0 +1,29 @@
+from datetime import datetime
+
+from django.db import models
+from django.utils import timezone
+
+
+class Job(models.Model):
+    """The last complete run of a background command. In SQL, so it shows while Redis is down."""
+
+    name = models.CharField(max_length=32, primary_key=True)
+    finished_at = models.DateTimeField()
+    complete_until = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def record(cls, name: str, *, complete_until: datetime) -> None:
+        values = {"finished_at": timezone.now(), "complete_until": complete_until}
+        if not cls.objects.filter(name=name).update(**values):
+            cls.objects.bulk_create([cls(name=name, **values)], ignore_conflicts=True)
+
+    @property
+    def lag_seconds(self) -> int:
+        """Everything older than this has been dealt with."""
+        return max(0, int((timezone.now() - self.complete_until).total_seconds()))

@@ -1,0 +1,69 @@
+"""Every answer that has a name: its stable word, HTTP status and sentence."""
+
+from enum import StrEnum
+from typing import Any, Self
+
+from django.utils.translation import gettext_lazy as _
+
+
+class Outcome(StrEnum):
+    status: int
+    detail: Any
+
+    def __new__(cls, word: str, status: int, detail: Any) -> Self:
+        member = str.__new__(cls, word)
+        member._value_, member.status, member.detail = word, status, detail
+        return member
+
+    INVALID = "invalid", 400, _("Some of the input is not valid.")
+    SIGN_IN = "sign_in", 401, _("Please sign in first.")
+    FORBIDDEN = "forbidden", 403, _("You do not have permission to do this.")
+    BAD_TOKEN = "bad_token", 403, _("This reading's token is forged or has expired.")
+    NOT_FOUND = "not_found", 404, _("There is nothing at this address.")
+    METHOD_NOT_ALLOWED = "method_not_allowed", 405, _("This address does not take that method.")
+    NOT_ACCEPTABLE = "not_acceptable", 406, _("This address answers only in JSON.")
+    WRONG_STATE = "wrong_state", 409, _("That cannot be done in the present state.")
+    TOO_LARGE = "too_large", 413, _("The request is too large.")
+    NOT_JSON = "not_json", 415, _("Send the body as application/json.")
+    TOO_MANY = "too_many", 429, _("Too many requests. Please wait a minute.")
+    UNAVAILABLE = "unavailable", 503, _("The site is busy. It is safe to try again.")
+
+    WON = "won", 201, _("It's yours!")
+    ALREADY_YOURS = "already_yours", 200, _("You already have this one.")
+    SOLD_OUT = "sold_out", 409, _("All gone. Better luck next time.")
+    NOT_OPEN = "not_open", 409, _("This has not opened yet.")
+    PAUSED = "paused", 409, _("This is paused for now.")
+    CLOSED = "closed", 409, _("This has closed.")
+    READ_MORE = "read_more", 403, _("Read a little longer to unlock this.")
+    DAILY_LIMIT = "daily_limit", 403, _("You have reached today's limit. Come back tomorrow.")
+    FROZEN = "frozen", 403, _("This account is frozen. Please contact the site.")
+    WECHAT_ONLY = "wechat_only", 403, _("This is only for readers who sign in with WeChat.")
+
+    USABLE = "usable", 200, _("This code can be used.")
+    REDEEMED = "redeemed", 201, _("The code has been redeemed.")
+    ROLLED_BACK = "rolled_back", 409, _("This order's redemption was rolled back.")
+    UNKNOWN_CODE = "unknown_code", 404, _("No reader holds this code.")
+    ALREADY_USED = "already_used", 409, _("This code has already been used.")
+    EXPIRED = "expired", 409, _("This code has expired.")
+    REVERSED = "reversed", 409, _("This win has been reversed.")
+    BELOW_MINIMUM = "below_minimum", 409, _("The order is below the coupon's minimum spend.")
+    ORDER_MISMATCH = "order_mismatch", 409, _("This order already used the code with another total.")
+
+    REQUESTED = "requested", 201, _("Your withdrawal has been requested.")
+    INSUFFICIENT_BALANCE = "insufficient_balance", 409, _("The wallet does not hold that much.")
+    REQUEST_MISMATCH = "request_mismatch", 409, _("This request was made with another amount or payee.")
+    PAYEE_TAKEN = "payee_taken", 409, _("This payee belongs to another account.")
+    PAYEE_FIXED = "payee_fixed", 409, _("This account is paid to another payee. Ask the site to change it.")
+
+
+class Refused(Exception):
+    """Carries a refusal to whichever view, admin action or command must word it."""
+
+    def __init__(self, outcome: Outcome, detail: Any = None, **extra: Any) -> None:
+        super().__init__(outcome)
+        self.outcome = outcome
+        self.detail = detail or outcome.detail
+        self.extra = extra
+
+    def __str__(self) -> str:
+        return str(self.detail)

@@ -1,0 +1,85 @@
+"""The way to Redis for every store.py: the client, the outage guard and the script loader."""
+
+import hashlib
+import time
+from collections.abc import Callable, Sequence
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+from django_redis import get_redis_connection
+from django_redis.exceptions import ConnectionInterrupted
+from redis import exceptions
+
+from readingsite.core.logs import log_outage
+from readingsite.core.outcomes import Outcome, Refused
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+REST_SECONDS = 2.0
+FAILURES = (exceptions.RedisError, exceptions.RedisClusterException, ConnectionInterrupted)
+
+
+class RedisDown(Refused):
+    def __init__(self, cause: object) -> None:
+        super().__init__(Outcome.UNAVAILABLE)
+        self.cause = cause
+
+
+class Breaker:
+    """After a timeout, calls fail at once for a while: a hung Redis must not hold every web thread."""
+
+    closed_until = 0.0
+
+    @classmethod
+    def trip(cls) -> None:
+        cls.closed_until = time.monotonic() + REST_SECONDS
+
+
+def guarded(function: Callable[P, R]) -> Callable[P, R]:
+    """Turns any failure of Redis into RedisDown."""
+
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        probing = bool(Breaker.closed_until)
+        if probing:
+            if time.monotonic() < Breaker.closed_until:
+                raise RedisDown("it timed out a moment ago")
+            Breaker.trip()  # This call finds out; the other threads keep away meanwhile.
+        timed_out = False
+        try:
+            return function(*args, **kwargs)
+        except FAILURES as error:
+            timed_out = any(isinstance(e, exceptions.TimeoutError) for e in (error, error.__cause__))
+            log_outage("Redis", error)
+            raise RedisDown(error) from error
+        finally:
+            if timed_out:
+                Breaker.trip()
+            elif probing:
+                Breaker.closed_until = 0.0
+
+    return call
+
+
+@cache
+def client() -> Any:
+    """Call it only under `guarded`, and never nest two guarded functions."""
+    return get_redis_connection("scripts")
+
+
+class Script:
+    """A Lua file in the `lua/` folder beside a module. It needs no connection until it is called."""
+
+    def __init__(self, module_file: str, name: str) -> None:
+        self.source = (Path(module_file).parent / "lua" / f"{name}.lua").read_bytes()
+        self.sha = hashlib.sha1(self.source, usedforsecurity=False).hexdigest()
+
+    @guarded
+    def __call__(self, keys: Sequence[str], args: Sequence[Any] = ()) -> Any:
+        try:
+            return client().evalsha(self.sha, len(keys), *keys, *args)
+        except exceptions.NoScriptError:
+            # EVAL caches it on just the node that needs it; SCRIPT LOAD would need every node up.
+            return client().eval(self.source, len(keys), *keys, *args)

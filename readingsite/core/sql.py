@@ -1,0 +1,53 @@
+import hashlib
+import random
+import time
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+from django.db import DatabaseError, InterfaceError, OperationalError, connection, models
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+SQL_FAILURES = (DatabaseError, InterfaceError)
+MYSQL_DEADLOCK = 1213
+DEADLOCK_TRIES = 6
+
+
+def retry_deadlocks(function: Callable[P, R]) -> Callable[P, R]:
+    """For a function that is a whole transaction: MySQL has undone all of it, so it can run again."""
+
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        for attempt in range(1, DEADLOCK_TRIES):
+            try:
+                return function(*args, **kwargs)
+            except OperationalError as error:
+                if error.args[:1] != (MYSQL_DEADLOCK,) or connection.in_atomic_block:
+                    raise
+                time.sleep(random.uniform(0, 0.01 * attempt))
+        return function(*args, **kwargs)
+
+    return call
+
+
+def refresh_connection() -> None:
+    """What Django does round each request, for code that runs outside its request cycle."""
+    if not connection.in_atomic_block:
+        connection.close_if_unusable_or_obsolete()
+
+
+def overwrite(rows: Sequence[Any], fields: Sequence[str]) -> None:
+    """bulk_update for rows that the caller has locked, as an upsert, which is several times faster."""
+    if rows:
+        model: type[models.Model] = type(rows[0])
+        target = ["pk"] if connection.features.supports_update_conflicts_with_target else None
+        model._default_manager.bulk_create(
+            rows, update_conflicts=True, update_fields=fields, unique_fields=target
+        )
+
+
+def exact_key(text: str) -> str:
+    """For unique keys on outside text: MySQL's collations would equate `aB1` with `Ab1`."""
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,0 +1,238 @@
+"""Operators set the environment or .env; docs/settings.md lists every name."""
+
+import os
+import secrets
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+from readingsite import admin_menu
+from readingsite.generated import kept, private_redis_url
+
+PACKAGE_DIR = Path(__file__).resolve().parent
+HOME = Path(os.environ.get("READINGSITE_HOME", ".")).resolve()
+env = environ.Env()
+env.read_env(HOME / ".env", encoding="utf-8-sig", parse_comments=False)
+
+DEBUG = env.bool("DEBUG", False)
+DATA_DIR = HOME / env.str("DATA_DIR", "data")
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+SECRET_KEY_IS_GENERATED = not env.str("SECRET_KEY", "")
+SECRET_KEY = env.str("SECRET_KEY", "") or kept(DATA_DIR / "secret-key", lambda: secrets.token_urlsafe(50))
+
+# The product
+
+SITE_NAME = env.str("SITE_NAME", "readingsite")
+SITE_FOOTER = env.str("SITE_FOOTER", "")
+SITE_FOOTER_URL = env.str("SITE_FOOTER_URL", "")
+BEAT_INTERVAL = env.int("BEAT_INTERVAL", 10)
+DAILY_WINS_PER_READER = env.int("DAILY_WINS_PER_READER", 20)
+MAX_PACKET_TOTAL = env.int("MAX_PACKET_TOTAL", 20_000)
+METRICS_TOKEN = env.str("METRICS_TOKEN", "")
+
+# The address, and all that follows from it
+
+SITE_URL = env.str("SITE_URL", "http://127.0.0.1:8000").rstrip("/")
+_site = urlsplit(SITE_URL)
+if _site.scheme not in ("http", "https") or not _site.hostname or _site.path:
+    raise ImproperlyConfigured(f"SITE_URL must look like https://read.example.com, not {SITE_URL!r}.")
+_loopback = ["127.0.0.1", "localhost", "[::1]"]
+_host = f"[{_site.hostname}]" if ":" in _site.hostname else _site.hostname
+ALLOWED_HOSTS = _loopback if _host in _loopback else [_host]
+CSRF_TRUSTED_ORIGINS = [SITE_URL]
+TRUSTED_PROXIES = ALLAUTH_TRUSTED_PROXY_COUNT = env.int("TRUSTED_PROXIES", 0)
+HTTPS = _site.scheme == "https"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = HTTPS
+if HTTPS:
+    SECURE_HSTS_SECONDS = 365 * 86_400
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = env.bool("HSTS_WHOLE_DOMAIN", False)
+    # Whether sibling hosts must use HTTPS too is the domain owner's choice, not a fault.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+if HTTPS and TRUSTED_PROXIES:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = True
+
+# SQL
+
+if env.str("DATABASE_URL", ""):
+    _database = env.db("DATABASE_URL")
+else:
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "site.sqlite3"}
+if _database["ENGINE"].endswith("sqlite3"):
+    _options = {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": "PRAGMA journal_mode=WAL"}
+else:
+    _options = {"charset": "utf8mb4", "connect_timeout": 3, "sql_mode": "TRADITIONAL"}
+    if _timeout := env.int("DATABASE_TIMEOUT", 0):
+        _options |= {"read_timeout": _timeout, "write_timeout": _timeout}
+_database["OPTIONS"] = _options | _database.get("OPTIONS", {})
+DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# Redis
+
+REDIS_IS_PRIVATE = not env.str("REDIS_URL", "")
+REDIS_URL = env.str("REDIS_URL", "") or kept(DATA_DIR / "redis-url", private_redis_url)
+REDIS_SENTINELS = env.list("REDIS_SENTINELS", default=[])
+REDIS_SENTINEL_PASSWORD = env.str("REDIS_SENTINEL_PASSWORD", "")
+REDIS_CLUSTER = env.bool("REDIS_CLUSTER", False)
+REDIS_TIMEOUT = env.float("REDIS_TIMEOUT", 1.0)
+DJANGO_REDIS_CONNECTION_FACTORY = "readingsite.core.connections.ConnectionFactory"
+CACHES = {
+    "default": {"BACKEND": "readingsite.core.caches.LimitCache", "LOCATION": REDIS_URL},
+    "sessions": {"BACKEND": "readingsite.core.caches.SessionCache", "LOCATION": REDIS_URL},
+    "scripts": {"BACKEND": "django_redis.cache.RedisCache", "LOCATION": REDIS_URL},
+}
+SESSION_ENGINE = "django.contrib.sessions.backends.cached_db"
+SESSION_CACHE_ALIAS = "sessions"
+SESSION_COOKIE_AGE = 90 * 86_400
+
+# Django
+
+INSTALLED_APPS = [
+    "readingsite",
+    "unfold",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.weixin",
+    "rest_framework",
+    "rest_framework.authtoken",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "readingsite.core",
+    "readingsite.accounts",
+    "articles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "readingsite.core.limits.body_limit_middleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "readingsite.core.channels.channel_middleware",
+    "articles.visitors.adoption_middleware",
+]
+ROOT_URLCONF = "readingsite.urls"
+WSGI_APPLICATION = "readingsite.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # The checkout's folder. A wheel carries it inside the package, where APP_DIRS finds it.
+        "DIRS": [PACKAGE_DIR.parent / "templates"] if (PACKAGE_DIR.parent / "manage.py").exists() else [],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "readingsite.core.pages.site_context",
+            ],
+        },
+    }
+]
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # No collectstatic step to forget.
+WHITENOISE_MAX_AGE = 600
+MEDIA_URL = "/media/"
+MEDIA_ROOT = DATA_DIR / "media"
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 1024 * 1024
+CONTENT_SECURITY_POLICY = {
+    # The admin's Alpine.js evaluates strings; the API page starts from an inline script.
+    "EXCLUDE_URL_PREFIXES": ["/admin/", "/api/docs/"],
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:", "https:"],
+        "object-src": ["'none'"],
+        "base-uri": ["'none'"],
+        "frame-ancestors": ["'none'"],
+    },
+}
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "filters": {"no_refusals": {"()": "readingsite.core.logs.NoRefusals"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": []}, "django.request": {"filters": ["no_refusals"]}},
+}
+
+TIME_ZONE = env.str("TIME_ZONE", "Asia/Shanghai")
+LANGUAGE_CODE = env.str("LANGUAGE_CODE", "en")
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LANGUAGE_COOKIE_AGE = 365 * 86_400
+LOCALE_PATHS = [PACKAGE_DIR / "locale"]
+
+# Accounts
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = [
+    "django.contrib.auth.backends.ModelBackend",
+    "allauth.account.auth_backends.AuthenticationBackend",
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "/"
+ACCOUNT_ADAPTER = "readingsite.accounts.adapter.AccountAdapter"
+ACCOUNT_LOGIN_METHODS = {"username"}
+ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*"]
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_DEFAULT_HTTP_PROTOCOL = _site.scheme
+
+# API and admin
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "rest_framework.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "readingsite.core.api.exception_handler",
+    "NUM_PROXIES": TRUSTED_PROXIES,
+    "URL_FORMAT_OVERRIDE": None,
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "readingsite",
+    "DESCRIPTION": "Money is a decimal string in yuan. Every refusal has an `outcome` and a `detail`.",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1/",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"validatorUrl": None},
+}
+UNFOLD = {
+    "SITE_TITLE": SITE_NAME,
+    "SITE_HEADER": SITE_NAME,
+    "SITE_SYMBOL": "auto_stories",
+    "SITE_FAVICONS": [{"rel": "icon", "href": f"{STATIC_URL}icon.svg"}],
+    "SHOW_LANGUAGES": True,
+    "STYLES": [f"{STATIC_URL}admin.css"],
+    "COLORS": {"primary": admin_menu.RED},
+    "SIDEBAR": {"navigation": admin_menu.MENU},
+    "DASHBOARD_CALLBACK": "readingsite.dashboard.add_live_figures",
+}
