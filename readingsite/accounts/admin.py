@@ -59,7 +59,9 @@ class UserAdmin(auth_admin.UserAdmin, Admin):
         set_frozen(reader, True, by=request.user, reason=reason)
         messages.success(request, _("The account is frozen."))
 
-    @confirmed(_("Unfreeze"), _("The reader can win and withdraw again."), permissions=["accounts.freeze_user"])
+    @confirmed(
+        _("Unfreeze"), _("The reader can win and withdraw again."), permissions=["accounts.freeze_user"]
+    )
     def unfreeze(self, request: Any, reader: User) -> None:
         set_frozen(reader, False, by=request.user)
         messages.success(request, _("The account is no longer frozen."))

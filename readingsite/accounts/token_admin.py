@@ -19,7 +19,9 @@ from readingsite.core.admin_tools import ReadOnlyAdmin
 class IssueForm(forms.Form):
     username = forms.CharField(
         label=_("Account"),
-        help_text=_("The token can do all that this account can. Give a shop an account with the cashier role."),
+        help_text=_(
+            "The token can do all that this account can. Give a shop an account with the cashier role."
+        ),
         widget=UnfoldAdminTextInputWidget,
     )
 

@@ -29,7 +29,7 @@ OUTCOME_OF_ERROR: dict[type[Exception], Outcome] = {
 
 def answer(outcome: Outcome, *, status: int | None = None, detail: Any = None, **extra: Any) -> HttpResponse:
     body = {"outcome": outcome, "detail": str(detail or outcome.detail), **extra}
-    response = HttpResponse(json.dumps(body), "application/json", status or outcome.status)
+    response = HttpResponse(json.dumps(body, default=str), "application/json", status or outcome.status)
     if outcome is Outcome.UNAVAILABLE:
         response["Retry-After"] = "1"
     elif outcome is Outcome.TOO_MANY:

@@ -1,0 +1,48 @@
+-- After SQL has committed: lets go of readings that have not changed since they were read.
+-- KEYS  entries, unsaved, present now, present before, set aside
+-- ARGV  now_ms, then for each reading: id, the entry as it was read, what to do, the seconds in SQL
+--       'end'   drop it if unchanged, else as 'keep'      'keep'   note what is saved
+--       'drop'  drop it whatever it holds now             'aside'  move it out of the way if unchanged
+-- Returns how many were dropped or set aside.
+local entries, unsaved, aside = KEYS[1], KEYS[2], KEYS[5]
+local WINDOW_MS, ASIDE_LIFE_MS = 30000, 30 * 86400000
+local window = math.floor(tonumber(ARGV[1]) / WINDOW_MS)
+local present = { [window] = KEYS[3], [window - 1] = KEYS[4] }
+local paid_off, gone = {}, 0
+
+for i = 2, #ARGV, 4 do
+  local reading, was, action, in_sql = ARGV[i], ARGV[i + 1], ARGV[i + 2], tonumber(ARGV[i + 3])
+  local entry = redis.call('HGET', entries, reading)
+  local article, reader, seconds, saved, depth, seen, cursor = string.match(
+    entry or '', '^(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),%d+$')
+  local owed_after = 0
+  if entry and (action == 'drop' or (entry == was and action ~= 'keep')) then
+    if action == 'aside' then
+      redis.call('HSET', aside, reading, entry)
+      redis.call('PEXPIRE', aside, ASIDE_LIFE_MS)
+    end
+    redis.call('HDEL', entries, reading)
+    gone = gone + 1
+    local present_key = article and present[math.floor(tonumber(seen) / WINDOW_MS)]
+    if present_key and redis.call('HEXISTS', present_key, article) == 1 then
+      redis.call('HINCRBY', present_key, article, -1)
+    end
+  elseif article then
+    -- Raising the seconds too heals an entry that an old snapshot brought back.
+    local now_saved = math.max(tonumber(saved), in_sql)
+    local now_seconds = math.max(tonumber(seconds), now_saved)
+    owed_after = now_seconds - now_saved
+    redis.call('HSET', entries, reading, string.format('%s,%s,%d,%d,%s,%s,%s,%s', article, reader,
+      now_seconds, now_saved, depth, seen, cursor, owed_after > 0 and ARGV[1] or '0'))
+  end
+  if article then paid_off[article] = (paid_off[article] or 0) + (seconds - saved) - owed_after end
+end
+
+for article, seconds in pairs(paid_off) do
+  if seconds > 0 and seconds < 1e9 and redis.call('HINCRBY', unsaved, article, -seconds) <= 0 then
+    redis.call('HDEL', unsaved, article)
+  end
+end
+-- A corrupt entry cannot say what it owed, so an empty shard starts its count again.
+if redis.call('EXISTS', entries) == 0 then redis.call('DEL', unsaved) end
+return gone

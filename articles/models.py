@@ -1,0 +1,162 @@
+import secrets
+from pathlib import PurePath
+from typing import Any
+
+from django.core.validators import FileExtensionValidator, MaxValueValidator, MinValueValidator, URLValidator
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from readingsite.accounts.models import User
+from readingsite.core.limits import validate_upload
+
+
+class ArticleQuerySet(models.QuerySet["Article"]):
+    def published(self) -> "ArticleQuerySet":
+        return self.filter(status=Article.Status.PUBLISHED, published_at__lte=timezone.now())
+
+
+class Article(models.Model):
+    class Status(models.TextChoices):
+        DRAFT = "draft", _("Draft")
+        PUBLISHED = "published", _("Published")
+
+    title = models.CharField(_("title"), max_length=200)
+    slug = models.SlugField(_("slug"), max_length=100, unique=True, allow_unicode=True)
+    summary = models.CharField(_("summary"), max_length=300, blank=True)
+    body = models.TextField(_("body"), blank=True, help_text=_("In Markdown."))
+    external_url = models.URLField(
+        _("external address"),
+        max_length=1000,
+        blank=True,
+        validators=[URLValidator(schemes=["http", "https"])],
+        help_text=_("For an article that lives elsewhere. Its reading time is client-reported."),
+    )
+    max_away_seconds = models.PositiveIntegerField(
+        _("most seconds for one visit"),
+        default=600,
+        validators=[MinValueValidator(1), MaxValueValidator(7200)],
+        help_text=_("For an external article: time away beyond this is not counted."),
+    )
+    status = models.CharField(_("status"), max_length=10, choices=Status.choices, default=Status.DRAFT)
+    published_at = models.DateTimeField(
+        _("publication time"),
+        null=True,
+        blank=True,
+        help_text=_("A later time schedules the article. Empty means now."),
+    )
+    updated_at = models.DateTimeField(_("last edited"), auto_now=True)
+
+    objects = ArticleQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("article")
+        verbose_name_plural = _("articles")
+        indexes = [models.Index(fields=["status", "published_at"], name="article_listing")]
+        constraints = [
+            models.CheckConstraint(
+                condition=~Q(body="", external_url=""),
+                name="article_has_content",
+                violation_error_message=_("Give a body or an external address."),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if self.status == self.Status.PUBLISHED and self.published_at is None:
+            self.published_at = timezone.now()
+        super().save(*args, **kwargs)
+
+    def get_absolute_url(self) -> str:
+        return reverse("article", args=[self.slug])
+
+    @property
+    def is_published(self) -> bool:
+        due = self.published_at is not None and self.published_at <= timezone.now()
+        return due and self.status == self.Status.PUBLISHED
+
+
+def image_path(image: "Image", name: str) -> str:
+    return f"images/{secrets.token_hex(12)}{PurePath(name).suffix.lower()}"
+
+
+class Image(models.Model):
+    article = models.ForeignKey(Article, models.CASCADE, related_name="images", verbose_name=_("article"))
+    file = models.ImageField(
+        _("file"),
+        upload_to=image_path,
+        validators=[validate_upload, FileExtensionValidator(["jpg", "jpeg", "png", "gif", "webp"])],
+    )
+    description = models.CharField(_("description"), max_length=200, blank=True)
+
+    class Meta:
+        verbose_name = _("image")
+        verbose_name_plural = _("images")
+
+    def __str__(self) -> str:
+        return self.description or str(self.file.name)
+
+
+class Reading(models.Model):
+    """One visit to one article. Redis may hold more seconds than this row, until the next flush."""
+
+    article = models.ForeignKey(Article, models.CASCADE, verbose_name=_("article"), db_index=False)
+    reader = models.ForeignKey(
+        User, models.SET_NULL, null=True, blank=True, verbose_name=_("reader"), db_index=False
+    )
+    # The random number in a visitor's cookie. It stays after they sign in; `reader` then outranks it.
+    visitor = models.BigIntegerField(null=True, blank=True, db_index=True)
+    opened_at = models.DateTimeField(_("opened"))
+    # Stored, because MySQL can work out a local day only with its time zone tables.
+    day = models.DateField(_("day"))
+    channel = models.CharField(_("channel"), max_length=32, blank=True)
+    client_reported = models.BooleanField(_("client-reported"), default=False)
+    seconds = models.PositiveIntegerField(_("saved seconds"), default=0)
+    # Read as a visitor, over the same clock time as the reader's other readings: it unlocks nothing.
+    overlap_seconds = models.PositiveIntegerField(default=0)
+    depth = models.PositiveSmallIntegerField(_("scroll depth"), default=0)
+    # The reader's cursor when this reading last earned. The greatest of these restores it.
+    cursor_ms = models.BigIntegerField(default=0)
+    # Whether ArticleDay includes this reading yet.
+    counted = models.BooleanField(default=False, db_index=True)
+
+    class Meta:
+        verbose_name = _("reading")
+        verbose_name_plural = _("readings")
+        default_permissions = ("view",)
+        permissions = [("flush_reading", "Can flush reading time")]
+        indexes = [
+            models.Index(fields=["article", "day"], name="reading_by_article_day"),
+            models.Index(fields=["reader", "article"], name="reading_by_reader"),
+        ]
+        constraints = [
+            models.CheckConstraint(condition=Q(depth__lte=100), name="reading_depth_is_a_percentage"),
+            models.CheckConstraint(
+                condition=Q(overlap_seconds__lte=F("seconds")), name="reading_overlap_fits"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+
+class ArticleDay(models.Model):
+    """The sum of an article's counted readings that were opened on one local day."""
+
+    article = models.ForeignKey(Article, models.CASCADE, related_name="days", db_index=False)
+    day = models.DateField(db_index=True)
+    readings = models.PositiveBigIntegerField(default=0)
+    seconds = models.PositiveBigIntegerField(default=0)
+    # Rises whenever one of the day's readings changes, so that reports can tell what is stale.
+    revision = models.PositiveBigIntegerField(default=0)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["article", "day"], name="one_row_per_article_day")]
+
+    def __str__(self) -> str:
+        return f"{self.article_id} {self.day}"

@@ -1,0 +1,30 @@
+from allauth.account.decorators import secure_admin_login
+from django.conf import settings
+from django.contrib import admin
+from django.urls import include, path
+from django.views.decorators.cache import cache_control
+from django.views.static import serve
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
+
+from readingsite.core import pages
+
+# The admin's own form has no rate limit.
+admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
+# An upload's name is random and never used again.
+media = cache_control(max_age=365 * 86_400, immutable=True)(serve)
+
+urlpatterns = [
+    path("api/v1/", include("readingsite.api_urls")),
+    path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("api/docs/", SpectacularSwaggerView.as_view(), name="api_docs"),
+    path("admin/", admin.site.urls),
+    path("accounts/", include("readingsite.accounts.urls")),
+    path("i18n/", include("django.conf.urls.i18n")),
+    path("media/<path:path>", media, {"document_root": settings.MEDIA_ROOT}),
+    path("", include("articles.urls")),
+]
+
+handler403 = pages.forbidden
+handler404 = pages.not_found
+handler429 = pages.too_many
+handler500 = pages.server_error
