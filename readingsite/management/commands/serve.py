@@ -1,0 +1,63 @@
+import os
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandParser
+from django.db import connections
+from django.utils.module_loading import import_string
+from granian import Granian
+from granian.constants import HTTPModes, Interfaces
+
+from readingsite.management.listening import between, free_address
+
+DATABASE_TIMEOUT_SECONDS = 30
+CONNECTIONS_PER_WORKER = 4096
+STOP_SECONDS = 5
+
+
+def load_application() -> Any:
+    """Runs in each worker. Commands may wait on SQL for as long as it takes; a web thread may not."""
+    database: Any = settings.DATABASES["default"]
+    if database["ENGINE"].endswith("mysql") and "DATABASE_TIMEOUT" not in os.environ:
+        for name in ("read_timeout", "write_timeout"):
+            database["OPTIONS"].setdefault(name, DATABASE_TIMEOUT_SECONDS)
+    return import_string(settings.WSGI_APPLICATION)
+
+
+class Command(BaseCommand):
+    help = "Runs the production server, static files included."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="The address to listen on (127.0.0.1).")
+        parser.add_argument("--port", type=between(1, 65_535), default=8000, help="The port (8000).")
+        parser.add_argument(
+            "--workers",
+            type=between(1, 256),
+            default=min(os.cpu_count() or 1, 8),
+            help="Processes (one a core, up to 8).",
+        )
+        parser.add_argument(
+            "--threads",
+            type=between(1, 64),
+            default=8,
+            help="Threads in each process (8). Each thread may hold one SQL connection.",
+        )
+
+    def handle(self, *, host: str, port: int, workers: int, threads: int, **options: Any) -> None:
+        server = Granian(
+            "readingsite.wsgi:application",
+            address=free_address(host, port),
+            port=port,
+            interface=Interfaces.WSGI,
+            http=HTTPModes.http1,
+            websockets=False,
+            workers=workers,
+            blocking_threads=threads,
+            backlog=CONNECTIONS_PER_WORKER,
+            backpressure=CONNECTIONS_PER_WORKER,
+            respawn_failed_workers=True,
+            workers_kill_timeout=STOP_SECONDS,
+            log_enabled=options["verbosity"] > 0,
+        )
+        connections.close_all()  # Workers are forked. redis-py notices a fork by itself; Django does not.
+        server.serve(target_loader=load_application, wrap_loader=False)

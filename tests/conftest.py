@@ -1,0 +1,111 @@
+"""Servers and markers. docs/testing.md describes every fixture."""
+
+import os
+from contextlib import ExitStack, contextmanager
+
+import pytest
+from django.conf import settings
+from django.db import connections
+from django.utils import translation
+
+from readingsite.core.caches import LimitCache
+from readingsite.core.redis import Breaker
+from tests.support import services
+from tests.support.browser import browser, new_page, page  # noqa: F401
+from tests.support.cast import admin_user, api, cashier, editor, finance, other_reader, reader  # noqa: F401
+from tools.servers import Site
+
+
+def pytest_configure():
+    os.environ["DJANGO_SETTINGS_MODULE"] = "readingsite.settings"  # For the processes that tests start.
+    if services.IN_CI and services.MISSING:
+        raise pytest.UsageError(f"TEST_SERVERS=real needs {', '.join(services.MISSING)}.")
+
+
+def pytest_report_header():
+    database = services.database.program() if services.database else "SQLite"
+    return f"servers: {database}, {'fakeredis' if services.redis.fake else services.redis.program()}"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker("browser")
+        if "database_server" in item.fixturenames:
+            item.add_marker("real_servers")
+    if services.MODE != "real":
+        elsewhere = {"real_servers", "browser"} if services.IN_CI else {"real_servers"}
+        left_out = {item for item in items if elsewhere & {mark.name for mark in item.iter_markers()}}
+        config.hook.pytest_deselected(items=list(left_out))
+        items[:] = [item for item in items if item not in left_out]
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("real_servers") and services.MISSING:
+        pytest.skip(f"needs {', '.join(services.MISSING)}")
+    if item.get_closest_marker("browser") and not services.CHROMIUM:
+        (pytest.fail if services.IN_CI else pytest.skip)("needs Chromium on PATH")
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """pytest-django asks for this just before it makes the test database."""
+    services.redis.start()
+    if services.database:
+        services.database.start()
+
+
+@pytest.fixture(autouse=True)
+def redis_server():
+    """Running and empty at the start of every test."""
+    services.redis.start().client.flushall()
+    LimitCache.stand_in.clear()
+    Breaker.closed_until = 0.0
+    yield services.redis
+    translation.deactivate()
+
+
+@pytest.fixture
+def database_server(transactional_db):
+    yield services.database
+    services.database.start()
+    connections.close_all()
+
+
+@pytest.fixture
+def redis_down(redis_server):
+    """`with redis_down():` stops Redis for every process, then brings it back with its data."""
+
+    @contextmanager
+    def outage():
+        redis_server.stop()
+        try:
+            yield
+        finally:
+            redis_server.start()
+            Breaker.closed_until = 0.0
+
+    return outage
+
+
+@pytest.fixture(scope="session")
+def shared_site():
+    server = Site(settings.SITE_ENV)
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def site(transactional_db, shared_site):
+    """A real `serve` on the test database. Tests share the process, since it takes seconds to start."""
+    return shared_site.start()
+
+
+@pytest.fixture
+def new_site(transactional_db):
+    """new_site({"BEAT_INTERVAL": "1"}, workers=2) starts one for this test alone."""
+    with ExitStack() as sites:
+        yield lambda env=None, **options: sites.enter_context(
+            Site(settings.SITE_ENV | (env or {}), **options)
+        )

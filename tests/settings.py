@@ -1,0 +1,35 @@
+"""The site's settings on private servers and in a temporary folder, whatever the user has set."""
+
+import os
+
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
+
+from tests.support import services
+from tools.servers import SETTING_NAMES
+
+_home = services.redis.folder / "home"
+# What a site in another process needs to share the tests' data.
+SITE_ENV = {
+    "READINGSITE_HOME": str(_home),
+    "DATABASE_URL": services.database.url if services.database else f"sqlite:///{_home}/data/test.sqlite3",
+    "REDIS_URL": services.redis.url,
+    "REDIS_TIMEOUT": "5",  # A busy test machine is not an outage.
+}
+for _name in SETTING_NAMES:
+    os.environ.pop(_name, None)
+os.environ.update(SITE_ENV, DJANGO_ALLOW_ASYNC_UNSAFE="true")  # Playwright keeps an event loop running.
+
+from readingsite.settings import *  # noqa: E402, F403
+from readingsite.settings import DATABASES  # noqa: E402
+
+
+class QuickHasher(PBKDF2PasswordHasher):
+    """Quick to make, and a site with the real settings can still check it."""
+
+    iterations = 1
+
+
+PASSWORD_HASHERS = ["tests.settings.QuickHasher"]
+DATABASES["default"]["TEST"] = {"NAME": DATABASES["default"]["NAME"]}
+if not services.database:
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"

@@ -1,0 +1,43 @@
+import os
+import signal
+from http.client import HTTPConnection
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from tests.support.browser import sign_in
+from tools.servers import wait_until
+
+
+def test_a_dead_worker_is_replaced(new_site):
+    site = new_site()
+    [first] = site.worker_pids()
+    os.kill(first, signal.SIGKILL)
+    wait_until(lambda: site.worker_pids() != [first] and site.answers(), "a new worker")
+
+
+def test_sigterm_ends_it_cleanly_with_a_keep_alive_client_attached(new_site):
+    site = new_site()
+    client = HTTPConnection("127.0.0.1", site.port)
+    client.request("GET", "/static/admin/css/base.css")
+    assert b"body" in client.getresponse().read()
+    site.process.terminate()
+    assert site.process.wait(30) == 0
+    assert "refused to gracefully stop" not in site.log()
+
+
+def test_a_port_that_another_serve_holds_is_refused(site):
+    with pytest.raises(CommandError, match=f"127.0.0.1:{site.port}: Address already in use"):
+        call_command("serve", f"--port={site.port}")
+
+
+@pytest.mark.parametrize("option", ["--port=0", "--port=70000", "--workers=0", "--threads=65", "--threads=a"])
+def test_a_number_out_of_range_is_refused(option):
+    with pytest.raises(CommandError, match="is not a whole number from 1 to"):
+        call_command("serve", option)
+
+
+def test_it_shares_the_tests_accounts_and_sessions(site, page, editor):
+    sign_in(page, editor, site.url)
+    assert page.goto(f"{site.url}/admin/password_change/").ok
+    assert page.url.endswith("/admin/password_change/")

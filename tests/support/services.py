@@ -1,0 +1,23 @@
+"""The servers of this test run. Settings need their addresses before the fixtures start them."""
+
+import os
+from importlib.util import find_spec
+
+from tools.servers import MariaDB, Redis, find_program
+
+MODE = os.environ.get("TEST_SERVERS", "")
+if MODE not in ("", "fake", "real"):
+    raise SystemExit(f"TEST_SERVERS must be unset, fake or real, not {MODE!r}.")
+IN_CI = os.environ.get("CI", "").lower() == "true"
+CHROMIUM = find_program("chromium", "chromium-browser", "google-chrome")
+
+_needs = {
+    "MariaDB or MySQL": MariaDB.program(),
+    "mysqlclient": find_spec("MySQLdb"),
+    "Redis": Redis.program(),
+}
+MISSING = [name for name, found in _needs.items() if not found] if MODE == "real" else []
+REAL = MODE == "real" and not MISSING
+
+redis = Redis(fake=MODE == "fake")
+database = MariaDB(durable=False) if REAL else None
