@@ -53,7 +53,7 @@ def django_db_modify_db_settings():
     """pytest-django asks for this just before it makes the test database."""
     services.redis.start()
     if services.database:
-        services.database.start()
+        services.database.start().sql("DROP DATABASE readingsite")
 
 
 @pytest.fixture(autouse=True)

@@ -280,7 +280,12 @@ class Site(Server):
         super().__init__(port)
         self.url = f"http://127.0.0.1:{self.port}"
         self.arguments = ["serve", f"--port={self.port}", f"--workers={workers}", f"--threads={threads}"]
-        own = {"READINGSITE_HOME": str(self.folder), "SITE_URL": self.url, "PYTHONPATH": str(ROOT)}
+        own = {
+            "TMPDIR": str(self.folder),
+            "READINGSITE_HOME": str(self.folder),
+            "SITE_URL": self.url,
+            "PYTHONPATH": str(ROOT),
+        }
         self.env = clean_environment() | own | dict(env)
         if migrate:
             self.manage("migrate")

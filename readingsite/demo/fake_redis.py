@@ -54,6 +54,9 @@ class Client(BaseRequestHandler):
             return b"+OK\r\n" if self.signed_in else b"-WRONGPASS invalid password\r\n"
         if not self.signed_in:
             return b"-NOAUTH Authentication required.\r\n"
+        if command[0].upper() == b"SHUTDOWN":
+            self.server.stop.set()
+            raise ConnectionAbortedError  # Redis answers it by hanging up.
         self.connection.send_command(*command)
         try:
             return encode(self.connection.read_response())
@@ -69,6 +72,7 @@ class Server(ThreadingTCPServer):
         address = urlsplit(url)
         super().__init__(("127.0.0.1", address.port or 0), Client)
         self.password = (address.password or "").encode()
+        self.stop = threading.Event()
         self.data = fakeredis.FakeServer(version=(7, 0))
 
 
@@ -80,10 +84,9 @@ def main(url: str, folder: Path) -> None:
         for key, ttl_ms, value in pickle.loads(saved.read_bytes()):
             redis.restore(key, max(ttl_ms, 0), value)
         saved.unlink()  # After a crash, empty is better than stale.
-    stop = threading.Event()
-    signal.signal(signal.SIGTERM, lambda *_: stop.set())
+    signal.signal(signal.SIGTERM, lambda *_: server.stop.set())
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    stop.wait()
+    server.stop.wait()
     keys = [(key, redis.pttl(key), redis.dump(key)) for key in redis.scan_iter(count=10_000)]
     draft = saved.with_suffix(".draft")
     draft.write_bytes(pickle.dumps([key for key in keys if key[2]]))

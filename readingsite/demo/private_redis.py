@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -50,3 +51,8 @@ def answers(url: str) -> bool:
             return bool(redis.ping())
     except RedisError:
         return False
+
+
+def shut_down(url: str) -> None:
+    with suppress(RedisError), connect(url) as redis:
+        redis.shutdown()
