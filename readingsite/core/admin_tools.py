@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.contrib.admin.checks import ModelAdminChecks
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
@@ -68,6 +69,7 @@ def confirmed(
 
 
 class Admin(ModelAdmin):
+    checks_class = ModelAdminChecks  # unfold's own checks query tables that `migrate` has yet to make.
     formfield_overrides = {FenField: {"widget": UnfoldAdminTextInputWidget}}
     list_per_page = 50
 
