@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from articles import views
+
+urlpatterns = [
+    path("", views.article_list, name="article_list"),
+    path("articles/<str:slug>/", views.ArticleView.as_view(), name="article"),
+    path("me/reading/", views.my_reading, name="my_reading"),
+]
