@@ -45,11 +45,13 @@ CSRF_TRUSTED_ORIGINS = [SITE_URL]
 TRUSTED_PROXIES = ALLAUTH_TRUSTED_PROXY_COUNT = env.int("TRUSTED_PROXIES", 0)
 HTTPS = _site.scheme == "https"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = HTTPS
+# allauth has conditional unique keys on e-mail addresses, which MySQL skips and this site does not use.
+SILENCED_SYSTEM_CHECKS = ["models.W036"]
 if HTTPS:
     SECURE_HSTS_SECONDS = 365 * 86_400
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = env.bool("HSTS_WHOLE_DOMAIN", False)
     # Whether sibling hosts must use HTTPS too is the domain owner's choice, not a fault.
-    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+    SILENCED_SYSTEM_CHECKS += ["security.W005", "security.W021"]
 if HTTPS and TRUSTED_PROXIES:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = True
@@ -77,6 +79,7 @@ REDIS_URL = env.str("REDIS_URL", "") or kept(DATA_DIR / "redis-url", private_red
 REDIS_SENTINELS = env.list("REDIS_SENTINELS", default=[])
 REDIS_SENTINEL_PASSWORD = env.str("REDIS_SENTINEL_PASSWORD", "")
 REDIS_CLUSTER = env.bool("REDIS_CLUSTER", False)
+REDIS_CLUSTER_NODES = env.list("REDIS_CLUSTER_NODES", default=[])
 REDIS_TIMEOUT = env.float("REDIS_TIMEOUT", 1.0)
 DJANGO_REDIS_CONNECTION_FACTORY = "readingsite.core.connections.ConnectionFactory"
 CACHES = {
@@ -112,6 +115,7 @@ INSTALLED_APPS = [
     "articles",
 ]
 MIDDLEWARE = [
+    "readingsite.ops.routes.ops_middleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",

@@ -13,7 +13,7 @@ from readingsite.core.redis import Breaker
 from tests.support import services
 from tests.support.browser import browser, new_page, page  # noqa: F401
 from tests.support.cast import admin_user, api, cashier, editor, finance, other_reader, reader  # noqa: F401
-from tools.servers import Site
+from tools.servers import Site, wait_until
 
 
 def pytest_configure():
@@ -99,7 +99,9 @@ def shared_site():
 @pytest.fixture
 def site(transactional_db, shared_site):
     """A real `serve` on the test database. Tests share the process, since it takes seconds to start."""
-    return shared_site.start()
+    shared_site.start()
+    wait_until(lambda: shared_site.status_of("/readyz?strict") == 200, "the last test's outage to pass")
+    return shared_site
 
 
 @pytest.fixture

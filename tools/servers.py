@@ -44,7 +44,7 @@ def wait_until(condition: Callable[[], Any], what: str = "the condition", second
 
 def clean_environment() -> dict[str, str]:
     """The environment without the user's own settings for the site."""
-    ours = SETTING_NAMES | {"READINGSITE_HOME", "DJANGO_SETTINGS_MODULE"}
+    ours = SETTING_NAMES | {"READINGSITE_HOME", "DJANGO_SETTINGS_MODULE", "DJANGO_ALLOW_ASYNC_UNSAFE"}
     return {name: value for name, value in os.environ.items() if name not in ours}
 
 
@@ -294,10 +294,13 @@ class Site(Server):
         return self.spawn(*self.arguments)
 
     def answers(self) -> bool:
+        return bool(self.status_of("/healthz"))
+
+    def status_of(self, path: str) -> int | None:
         with suppress(OSError, HTTPException), closing(HTTPConnection("127.0.0.1", self.port, 30)) as link:
-            link.request("GET", "/static/admin/css/base.css")
-            return bool(link.getresponse().status)
-        return False
+            link.request("GET", path)
+            return link.getresponse().status
+        return None
 
     def manage(self, *arguments: str, check: bool = True) -> subprocess.CompletedProcess[str]:
         """Runs a command to its end in another process, with the site's settings."""

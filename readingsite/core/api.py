@@ -10,6 +10,7 @@ from rest_framework import exceptions, serializers
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 
+from readingsite.core import counters
 from readingsite.core.logs import log_outage
 from readingsite.core.money import parse_yuan, yuan
 from readingsite.core.outcomes import Outcome, Refused
@@ -28,6 +29,7 @@ OUTCOME_OF_ERROR: dict[type[Exception], Outcome] = {
 
 
 def answer(outcome: Outcome, *, status: int | None = None, detail: Any = None, **extra: Any) -> HttpResponse:
+    counters.outcomes.labels(outcome.value).inc()
     body = {"outcome": outcome, "detail": str(detail or outcome.detail), **extra}
     response = HttpResponse(json.dumps(body, default=str), "application/json", status or outcome.status)
     if outcome is Outcome.UNAVAILABLE:

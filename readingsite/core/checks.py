@@ -1,7 +1,9 @@
+import re
 from typing import Any
 
 from django.conf import settings
 from django.core.checks import CheckMessage, Error, Warning, register
+from redis.connection import parse_url
 
 from readingsite.core import store
 from readingsite.core.redis import RedisDown
@@ -39,3 +41,23 @@ def check_redis(**kwargs: Any) -> list[CheckMessage]:
     except RedisDown as down:
         return [Warning(f"Redis does not answer: {down.cause}", "Check REDIS_URL.", id="readingsite.W002")]
     return [Warning(text, id=RISK_IDS[name]) for name, text in risks.items()]
+
+
+@register()
+def check_redis_settings(**kwargs: Any) -> list[CheckMessage]:
+    """Redis is first called by a request, which would be a late place to learn of a typing slip."""
+    faults = []
+    try:
+        parse_url(settings.REDIS_URL)
+    except ValueError:
+        faults.append("REDIS_URL must look like redis://:password@host:6379/0.")
+    for name in ("REDIS_SENTINELS", "REDIS_CLUSTER_NODES"):
+        if not all(
+            re.fullmatch(r"([\w.-]+|\[[\w:]+\])(:\d{1,5})?", a.strip()) for a in getattr(settings, name)
+        ):
+            faults.append(f"{name} must look like host:port,host:port.")
+    if settings.REDIS_CLUSTER and settings.REDIS_SENTINELS:
+        faults.append("Set REDIS_CLUSTER or REDIS_SENTINELS, not both.")
+    if settings.REDIS_TIMEOUT <= 0:
+        faults.append("REDIS_TIMEOUT must be more than 0 seconds.")
+    return [Error(fault, id="readingsite.E002") for fault in faults]

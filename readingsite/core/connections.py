@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from redis import Redis, RedisCluster, Sentinel
 from redis.backoff import NoBackoff
+from redis.cluster import ClusterNode
 from redis.connection import parse_url
 from redis.retry import Retry
 
@@ -24,16 +25,22 @@ def connect(url: str) -> Any:
         "protocol": 2,
     }
     if settings.REDIS_CLUSTER:
-        return RedisCluster.from_url(url, require_full_coverage=False, **options)
+        # More nodes to ask, so that a process can start while the URL's is down.
+        nodes = [ClusterNode(*address) for address in _addresses(settings.REDIS_CLUSTER_NODES, 6379)]
+        return RedisCluster.from_url(url, startup_nodes=nodes, require_full_coverage=False, **options)
     if settings.REDIS_SENTINELS:
         return _through_sentinels(url, options)
     return Redis.from_url(url, **options)
 
 
+def _addresses(texts: list[str], default_port: int) -> list[tuple[str, int]]:
+    addresses = [urlsplit(f"//{text.strip()}") for text in texts]
+    return [(address.hostname or "", address.port or default_port) for address in addresses]
+
+
 def _through_sentinels(url: str, options: dict[str, Any]) -> Any:
-    addresses = [urlsplit(f"//{address.strip()}") for address in settings.REDIS_SENTINELS]
     sentinel = Sentinel(
-        [(address.hostname, address.port or 26379) for address in addresses],
+        _addresses(settings.REDIS_SENTINELS, 26379),
         sentinel_kwargs=options | {"password": settings.REDIS_SENTINEL_PASSWORD or None},
     )
     login = {key: value for key, value in parse_url(url).items() if key in ("username", "password", "db")}

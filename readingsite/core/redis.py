@@ -7,6 +7,7 @@ from functools import cache, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
+from django.conf import settings
 from django_redis import get_redis_connection
 from django_redis.exceptions import ConnectionInterrupted
 from redis import exceptions
@@ -37,6 +38,12 @@ class Breaker:
         cls.closed_until = time.monotonic() + REST_SECONDS
 
 
+def _held_the_thread(error: Exception, seconds: float) -> bool:
+    """Hung sentinels or cluster nodes give other errors than a timeout, and CLUSTERDOWN sleeps first."""
+    slow = (exceptions.TimeoutError, exceptions.ClusterDownError, exceptions.SlotNotCoveredError)
+    return seconds >= settings.REDIS_TIMEOUT or isinstance(error, slow) or isinstance(error.__cause__, slow)
+
+
 def guarded(function: Callable[P, R]) -> Callable[P, R]:
     """Turns any failure of Redis into RedisDown."""
 
@@ -47,11 +54,11 @@ def guarded(function: Callable[P, R]) -> Callable[P, R]:
             if time.monotonic() < Breaker.closed_until:
                 raise RedisDown("it timed out a moment ago")
             Breaker.trip()  # This call finds out; the other threads keep away meanwhile.
-        timed_out = False
+        started, timed_out = time.monotonic(), False
         try:
             return function(*args, **kwargs)
         except FAILURES as error:
-            timed_out = any(isinstance(e, exceptions.TimeoutError) for e in (error, error.__cause__))
+            timed_out = _held_the_thread(error, time.monotonic() - started)
             log_outage("Redis", error)
             raise RedisDown(error) from error
         finally:

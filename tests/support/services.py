@@ -3,6 +3,8 @@
 import os
 from importlib.util import find_spec
 
+import pytest
+
 from tools.servers import MariaDB, Redis, find_program
 
 MODE = os.environ.get("TEST_SERVERS", "")
@@ -21,3 +23,8 @@ REAL = MODE == "real" and not MISSING
 
 redis = Redis(fake=MODE == "fake")
 database = MariaDB(durable=False) if REAL else None
+
+
+def program(name):
+    """Its path. Without it the test is skipped, or in CI fails."""
+    return find_program(name) or (pytest.fail if IN_CI else pytest.skip)(f"needs {name}")

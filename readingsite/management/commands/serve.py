@@ -8,6 +8,7 @@ from django.utils.module_loading import import_string
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 
+from readingsite.core import counters
 from readingsite.management.listening import between, free_address
 
 DATABASE_TIMEOUT_SECONDS = 30
@@ -60,4 +61,5 @@ class Command(BaseCommand):
             log_enabled=options["verbosity"] > 0,
         )
         connections.close_all()  # Workers are forked. redis-py notices a fork by itself; Django does not.
-        server.serve(target_loader=load_application, wrap_loader=False)
+        with counters.shared_by_workers():
+            server.serve(target_loader=load_application, wrap_loader=False)

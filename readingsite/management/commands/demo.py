@@ -1,0 +1,107 @@
+import os
+import signal
+import threading
+from contextlib import ExitStack, closing, suppress
+from http.client import HTTPConnection, HTTPException
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import connections
+
+from articles.models import Article
+from readingsite.accounts.models import User
+from readingsite.core import store
+from readingsite.core.commands import stop_signal
+from readingsite.core.redis import RedisDown
+from readingsite.core.sql import SQL_FAILURES
+from readingsite.demo import editor, private_redis, processes
+from readingsite.demo.samples import add_samples
+from readingsite.management.listening import between, free_address
+
+FAKEREDIS_COSTS = (
+    "Neither redis-server nor valkey-server is on PATH, so fakeredis stands in. It is many times slower,\n"
+    "and a crash loses the reading time not yet saved. Install either one and the demo will use it."
+)
+
+
+def serving(address: str, port: int) -> bool:
+    with suppress(OSError, HTTPException), closing(HTTPConnection(address, port, timeout=5)) as link:
+        link.request("GET", "/healthz")
+        return link.getresponse().status == 200
+    return False
+
+
+class Command(BaseCommand):
+    help = "Runs the whole site with sample content: the server, the background jobs and, if need be, Redis."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--port", type=between(1, 65_535), default=8000, help="The port (8000).")
+        parser.add_argument("--host", default="127.0.0.1", help="To reach it from a phone, set SITE_URL too.")
+
+    def handle(self, *, host: str, port: int, **options: Any) -> None:
+        address = free_address(host, port)
+        if not os.environ.get("SITE_URL"):
+            settings.SITE_URL = f"http://127.0.0.1:{port}"
+        stop = stop_signal()
+        signal.signal(signal.SIGHUP, lambda *_: stop.set())  # The terminal was closed.
+        with ExitStack() as stack:
+            stack.enter_context(processes.only_demo())
+            if settings.REDIS_IS_PRIVATE:
+                if not (program := private_redis.find_program()):
+                    self.say(FAKEREDIS_COSTS)
+                stack.enter_context(processes.own_redis(program))
+            self.prepare()
+            try:
+                self.run_until(stop, address, port)
+            finally:
+                flush_failed = processes.manage("flush_reading", "--all").wait()
+        if flush_failed:
+            raise CommandError("Stopped, but the last reading time could not be saved.")
+        self.say("Stopped. All reading time is saved.")
+
+    def prepare(self) -> None:
+        try:
+            store.ping()
+            call_command("migrate", verbosity=0)
+        except RedisDown as down:
+            raise CommandError(f"Redis does not answer; check REDIS_URL: {down.cause}") from down
+        except SQL_FAILURES as error:
+            raise CommandError(f"The database failed; check DATABASE_URL: {error}") from error
+        is_first_run = not User.objects.exists() and not Article.objects.exists()
+        editor.add_editor()
+        if is_first_run:
+            if settings.REDIS_IS_PRIVATE:
+                private_redis.connect(settings.REDIS_URL).flushall()  # Its ids were another database's.
+            self.say("Adding sample content...")
+            add_samples()
+
+    def run_until(self, stop: threading.Event, address: str, port: int) -> None:
+        commands = [
+            ["serve", f"--host={address}", f"--port={port}", "--workers=1"],
+            ["flush_reading", "--loop"],
+            ["settle_rewards", "--loop"],
+        ]
+        with ExitStack() as stack:
+            running = {c[0]: stack.enter_context(processes.ending(processes.manage(*c))) for c in commands}
+            if not processes.started(running["serve"], lambda: serving(address, port)):
+                raise CommandError("The server did not start.")
+            self.welcome()
+            connections.close_all()
+            while not stop.wait(0.5):
+                for name, process in running.items():
+                    if process.poll() is not None:
+                        raise CommandError(f"{name} ended with status {process.returncode}.")
+
+    def welcome(self) -> None:
+        password = editor.editor_password()
+        login = f"{editor.USERNAME} / {password}" if password else "with your own password"
+        self.say(
+            f"\n  Site     {settings.SITE_URL}/\n  Admin    {settings.SITE_URL}/admin/\n  Sign in  {login}\n"
+            f"\nData is kept in {settings.DATA_DIR}. Ctrl-C saves and stops."
+        )
+
+    def say(self, text: str) -> None:
+        self.stdout.write(text)
+        self.stdout.flush()
