@@ -145,6 +145,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "readingsite.core.pages.site_context",
+                "readingsite.accounts.wechat_views.wechat_context",
             ],
         },
     }
@@ -201,6 +202,18 @@ ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_DEFAULT_HTTP_PROTOCOL = _site.scheme
+SOCIALACCOUNT_ADAPTER = "readingsite.accounts.wechat.SocialAdapter"
+SOCIALACCOUNT_PROVIDERS = {}
+_wechat = {"client_id": env.str("WECHAT_APP_ID", ""), "secret": env.str("WECHAT_APP_SECRET", "")}
+if all(_wechat.values()):
+    SOCIALACCOUNT_PROVIDERS["weixin"] = {
+        "APP": _wechat,
+        # The provider's defaults are for scanning a QR code on a desktop.
+        "AUTHORIZE_URL": "https://open.weixin.qq.com/connect/oauth2/authorize",
+        "SCOPE": ["snsapi_userinfo"],
+    }
+elif any(_wechat.values()):
+    raise ImproperlyConfigured("Set both WECHAT_APP_ID and WECHAT_APP_SECRET, or neither.")
 
 # API and admin
 

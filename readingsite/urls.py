@@ -6,6 +6,7 @@ from django.views.decorators.cache import cache_control
 from django.views.static import serve
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
+from readingsite import dashboard
 from readingsite.core import pages
 
 # The admin's own form has no rate limit.
@@ -17,6 +18,7 @@ urlpatterns = [
     path("api/v1/", include("readingsite.api_urls")),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerView.as_view(), name="api_docs"),
+    path("admin/live/", dashboard.live, name="admin_live"),
     path("admin/", admin.site.urls),
     path("accounts/", include("readingsite.accounts.urls")),
     path("i18n/", include("django.conf.urls.i18n")),

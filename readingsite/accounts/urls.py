@@ -3,6 +3,8 @@
 from allauth.account import views
 from django.urls import path
 
+from readingsite.accounts import wechat_views
+
 urlpatterns = [
     path("login/", views.login, name="account_login"),
     path("logout/", views.logout, name="account_logout"),
@@ -11,4 +13,8 @@ urlpatterns = [
     path("reauthenticate/", views.reauthenticate, name="account_reauthenticate"),
     path("password/change/", views.password_change, name="account_change_password"),
     path("password/set/", views.password_set, name="account_set_password"),
+    path("wechat/", wechat_views.connection, name="socialaccount_connections"),
+    path("wechat/login/", wechat_views.login, name="weixin_login"),
+    path("wechat/callback/", wechat_views.callback, name="weixin_callback"),
+    path("wechat/cancelled/", wechat_views.cancelled, name="socialaccount_login_cancelled"),
 ]

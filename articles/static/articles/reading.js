@@ -58,7 +58,7 @@
       // A new reading takes what is still owed.
       const done = Math.max(state.credited, state.sent);
       state.before += done;
-      state.ms -= done * 1000;
+      state.ms = Math.max(0, state.ms - done * 1000);
       state.id = state.token = state.credited = state.sent = 0;
       beat();
     } else if (seconds >= 0) {

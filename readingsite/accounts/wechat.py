@@ -1,0 +1,82 @@
+"""Signing in inside WeChat's browser, through allauth's Weixin provider. docs/wechat.md has the set-up."""
+
+import json
+import logging
+import secrets
+from typing import Any
+
+from allauth.core.exceptions import ImmediateHttpResponse
+from allauth.socialaccount.adapter import DefaultSocialAccountAdapter, get_adapter
+from allauth.socialaccount.providers.base import ProviderException
+from allauth.socialaccount.providers.oauth2.client import OAuth2Error
+from allauth.socialaccount.providers.weixin.views import WeixinOAuth2Adapter
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from readingsite.accounts.adapter import note_origin
+from readingsite.accounts.models import User
+
+logger = logging.getLogger(__name__)
+
+PROVIDER = "weixin"
+NICKNAME_LENGTH = 64
+
+
+def has_wechat(user: Any) -> bool:
+    return user.is_authenticated and user.socialaccount_set.filter(provider=PROVIDER).exists()
+
+
+class WeChatApi(WeixinOAuth2Adapter):
+    def complete_login(self, request: HttpRequest, app: Any, token: Any, **kwargs: Any) -> Any:
+        """allauth's own fails on an `errcode` answer, and on a nickname whose encoding was declared."""
+        grant = kwargs["response"]
+        if grant.get("is_snapshotuser"):
+            raise ProviderException("a snapshot page's stand-in account is not a person")
+        with get_adapter().get_requests_session() as session:
+            query = {"access_token": token.token, "openid": grant.get("openid")}
+            response = session.get(self.profile_url, params=query)
+        response.raise_for_status()
+        try:
+            profile = json.loads(response.content, strict=False)
+        except ValueError:
+            raise ProviderException("the profile is not JSON") from None
+        if not profile.get("openid"):
+            raise ProviderException(f"errcode {profile.get('errcode')}: {profile.get('errmsg')}")
+        # Nothing else of the profile is used, so nothing else is kept.
+        kept = {"openid": profile["openid"], "nickname": (profile.get("nickname") or "").strip()}
+        return self.get_provider().sociallogin_from_response(request, kept)
+
+
+def _nickname(sociallogin: Any) -> str:
+    return sociallogin.account.extra_data["nickname"][:NICKNAME_LENGTH]
+
+
+class SocialAdapter(DefaultSocialAccountAdapter):
+    def populate_user(self, request: HttpRequest, sociallogin: Any, data: Any) -> User:
+        # A nickname is neither unique nor a valid username, and an openid is not for other eyes.
+        sociallogin.user.username = f"wx{secrets.token_hex(6)}"
+        sociallogin.user.nickname = _nickname(sociallogin)
+        return sociallogin.user
+
+    def pre_social_login(self, request: HttpRequest, sociallogin: Any) -> None:
+        if sociallogin.is_existing:
+            User.objects.filter(pk=sociallogin.user.pk).update(nickname=_nickname(sociallogin))
+        elif sociallogin.state.get("process") == "connect" and has_wechat(request.user):
+            messages.error(request, _("This account is already connected to another WeChat account."))
+            raise ImmediateHttpResponse(redirect("socialaccount_connections"))
+
+    @transaction.atomic
+    def save_user(self, request: HttpRequest, sociallogin: Any, form: Any = None) -> User:
+        note_origin(request, sociallogin.user)
+        return super().save_user(request, sociallogin, form)
+
+    def on_authentication_error(
+        self, request: HttpRequest, provider: Any, exception: Exception | None = None, **kwargs: Any
+    ) -> None:
+        if exception:
+            # A network error's text would quote the address, with its access token.
+            worded = isinstance(exception, OAuth2Error | ProviderException)
+            logger.warning("WeChat sign-in failed: %s", exception if worded else type(exception).__name__)

@@ -1,0 +1,10 @@
+"""What the demo adds on its first run."""
+
+from django.db import transaction
+
+from readingsite.demo.sample_articles import add_articles
+
+
+def add_samples() -> None:
+    with transaction.atomic():
+        add_articles()
