@@ -3,7 +3,7 @@
 import secrets
 import subprocess
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 from readingsite.demo import private_redis
 from readingsite.generated import free_port
@@ -85,7 +85,7 @@ class SentinelGroup(Group):
         }
 
     def _knows_all(self, sentinel: Sentinel) -> bool:
-        state = sentinel.client.sentinel_master(self.SERVICE, return_responses=True)
+        state: Any = sentinel.client.sentinel_master(self.SERVICE, return_responses=True)
         return (state["num-other-sentinels"], state["num-slaves"]) == (2, 1)
 
 
