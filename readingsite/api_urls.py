@@ -2,6 +2,8 @@ from django.urls import path
 
 from articles import api as articles
 from articles.beat_api import BeatView
+from coupons import api as coupons
+from redpackets import api as packets
 
 urlpatterns = [
     path("beat/", BeatView.as_view(), name="beat"),
@@ -9,4 +11,10 @@ urlpatterns = [
     path("articles/<str:slug>/readings/", articles.OpenReadingView.as_view(), name="open_reading"),
     path("articles/<str:slug>/stats/", articles.StatsView.as_view()),
     path("readings/<int:id>/", articles.ReadingView.as_view()),
+    path("red-packets/", packets.PacketsView.as_view()),
+    path("red-packets/<slug:id>/", packets.PacketView.as_view()),
+    path("red-packets/<slug:id>/grab/", packets.GrabView.as_view(), name="grab_redpacket"),
+    path("coupons/", coupons.CouponsView.as_view()),
+    path("coupons/<slug:id>/", coupons.CouponView.as_view()),
+    path("coupons/<slug:id>/claim/", coupons.ClaimView.as_view(), name="grab_coupon"),
 ]

@@ -113,6 +113,9 @@ INSTALLED_APPS = [
     "readingsite.core",
     "readingsite.accounts",
     "articles",
+    "readingsite.pool",
+    "redpackets",
+    "coupons",
 ]
 MIDDLEWARE = [
     "readingsite.ops.routes.ops_middleware",

@@ -1,7 +1,8 @@
 import hashlib
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
@@ -51,3 +52,20 @@ def overwrite(rows: Sequence[Any], fields: Sequence[str]) -> None:
 def exact_key(text: str) -> str:
     """For unique keys on outside text: MySQL's collations would equate `aB1` with `Ab1`."""
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+@contextmanager
+def one_snapshot() -> Iterator[None]:
+    """Every query inside sees the same moment, and no writer is held up."""
+    if connection.in_atomic_block:
+        yield
+        return
+    with connection.cursor() as cursor:
+        if connection.vendor == "mysql":
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        # Not atomic(): on SQLite that takes the write lock.
+        cursor.execute("BEGIN")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")

@@ -3,7 +3,11 @@
 from itertools import count
 
 from articles.models import Article
+from coupons.models import Coupon
 from readingsite.accounts.models import User
+from readingsite.pool import lifecycle
+from readingsite.pool.grab import Claimant, grab
+from redpackets.models import RedPacket
 
 _numbers = count(1)
 
@@ -23,3 +27,26 @@ def readers(how_many):
     names = [f"reader-{next(_numbers)}" for _ in range(how_many)]
     User.objects.bulk_create(User(username=name) for name in names)
     return list(User.objects.filter(username__in=names).order_by("pk"))
+
+
+def _published(reward, publish):
+    if publish:
+        lifecycle.publish(reward, by=None)
+    return reward
+
+
+def packet(total_fen=1000, shares=5, publish=True, **fields):
+    fields = {"title": f"Packet {next(_numbers)}", "total_fen": total_fen, "stock": shares} | fields
+    return _published(RedPacket.objects.create(**fields), publish)
+
+
+def coupon(stock=5, publish=True, **fields):
+    discount = {} if "percent_off" in fields else {"amount_off_fen": 500}
+    fields = {"title": f"Coupon {next(_numbers)}", "stock": stock} | discount | fields
+    return _published(Coupon.objects.create(**fields), publish)
+
+
+def win(reward, reader, channel="", address=None):
+    """Grabs through the real pool, and returns the reader's unit."""
+    grab(reward.kind, reward.public_id, Claimant(reader.pk, lambda: reader, lambda: (channel, address)))
+    return reward.units.get(reader=reader)

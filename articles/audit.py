@@ -1,0 +1,42 @@
+"""Reading time's invariants, which audit_rewards checks because rewards depend on them."""
+
+from collections.abc import Iterator
+
+from django.db.models import Count, F, Min, Sum
+
+from articles.models import ArticleDay, Reading
+from readingsite.core import clock
+
+GRACE_MS = 2000
+PAGE = 20_000
+
+
+def breaches() -> Iterator[str]:
+    yield from _day_breaches()
+    last = 0
+    rows = Reading.objects.filter(seconds__gt=0).order_by("pk").values_list("pk", "opened_at", "seconds")
+    while page := list(rows.filter(pk__gt=last)[:PAGE]):
+        last, limit_ms = page[-1][0], clock.now_ms() + GRACE_MS
+        for pk, opened_at, seconds in page:
+            if clock.to_ms(opened_at) + seconds * 1000 > limit_ms:
+                yield f"reading {pk}: {seconds} s is more than its age"
+    readers = Reading.objects.exclude(reader=None).values_list("reader")
+    for reader_id, first_at, seconds in readers.annotate(
+        Min("opened_at"), s=Sum(F("seconds") - F("overlap_seconds"))
+    ):
+        if clock.to_ms(first_at) + seconds * 1000 > clock.now_ms() + GRACE_MS:
+            yield f"reader {reader_id}: {seconds} s is more than has passed since their first reading"
+
+
+def _day_breaches() -> Iterator[str]:
+    counted = Reading.objects.filter(counted=True).values_list("article", "day")
+    sums = {(article, day): (n, s) for article, day, n, s in counted.annotate(Count("pk"), Sum("seconds"))}
+    for figures in ArticleDay.objects.all():
+        readings, seconds = sums.pop((figures.article_id, figures.day), (0, 0))
+        if not figures.pruned and (figures.readings, figures.seconds) != (readings, seconds):
+            yield (
+                f"article {figures.article_id} on {figures.day}: its figures say {figures.readings} readings "
+                f"and {figures.seconds} s, but its readings make {readings} and {seconds} s"
+            )
+    for article_id, day in sums:
+        yield f"article {article_id} on {day}: it has readings and no figures"

@@ -1,0 +1,76 @@
+from decimal import Decimal
+
+from django.http import HttpResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from coupons.models import MOST_CODES, Coupon
+from readingsite.core.api import AnswerSerializer, YuanField, refusals, staff_with, validated
+from readingsite.pool import api as pool
+from readingsite.pool.tally import tally
+
+
+class OfferSerializer(serializers.Serializer):
+    stock = serializers.IntegerField(min_value=1, max_value=MOST_CODES)
+    amount_off = YuanField(source="amount_off_fen", required=False, allow_null=True)
+    percent_off = serializers.DecimalField(
+        5, 2, min_value=Decimal("0.01"), max_value=Decimal(100), required=False, allow_null=True
+    )
+    min_spend = YuanField(source="min_spend_fen", required=False)
+    max_discount = YuanField(source="max_discount_fen", required=False, allow_null=True)
+    valid_days = serializers.IntegerField(min_value=1, max_value=3650, required=False, allow_null=True)
+    valid_until = serializers.DateField(required=False, allow_null=True)
+    description = serializers.CharField(max_length=300, required=False, allow_blank=True)
+
+
+class NewCouponSerializer(pool.TermsSerializer, OfferSerializer):
+    pass
+
+
+class CouponSerializer(pool.RewardSerializer, OfferSerializer):
+    stock = serializers.IntegerField()
+    stock_left = serializers.IntegerField(source="tally.free")
+
+
+class ClaimedSerializer(AnswerSerializer):
+    code = serializers.CharField()
+
+
+def _described(coupon: Coupon, status: int) -> Response:
+    coupon.tally = tally(coupon)  # type: ignore[attr-defined]
+    return Response(CouponSerializer(coupon).data, status)
+
+
+class CouponsView(APIView):
+    permission_classes = staff_with("coupons.add_coupon")
+
+    @extend_schema(request=NewCouponSerializer, responses={201: CouponSerializer, **refusals()})
+    def post(self, request: Request) -> Response:
+        """Creates a coupon and publishes it. Give `amount_off` or `percent_off`."""
+        coupon = Coupon(**validated(NewCouponSerializer, request))
+        pool.create_and_publish(coupon, request, NewCouponSerializer)
+        return _described(coupon, 201)
+
+
+class CouponView(APIView):
+    permission_classes = [AllowAny]
+
+    @extend_schema(responses={200: CouponSerializer, **refusals()})
+    def get(self, request: Request, id: str) -> Response:
+        """A coupon, and how many codes are left."""
+        return _described(pool.published_or_404(Coupon, id), 200)
+
+
+class ClaimView(pool.GrabView):
+    kind = "coupon"
+
+    @extend_schema(
+        request=None, responses={201: ClaimedSerializer, 200: ClaimedSerializer, **pool.GRAB_REFUSALS}
+    )
+    def post(self, request: Request, id: str) -> HttpResponse:
+        """Claims a code: 201 `won`, or 200 `already_yours`. `read_more` adds `seconds_needed`."""
+        return super().post(request, id)

@@ -1,0 +1,20 @@
+import secrets
+import unicodedata
+
+# Without 0 and O, 1 and I and L, 2 and Z, 5 and S, 8 and B, U and V.
+ALPHABET = "34679ACDEFGHJKMNPQRTWXY"
+LENGTH = 16  # 72 bits.
+
+
+def new_code() -> str:
+    number = secrets.randbelow(len(ALPHABET) ** LENGTH)
+    letters = []
+    for _ in range(LENGTH):
+        number, index = divmod(number, len(ALPHABET))
+        letters.append(ALPHABET[index])
+    return "".join(letters)
+
+
+def normalise(code: str) -> str:
+    """The stored form: case, outer spaces and full-width characters do not matter."""
+    return unicodedata.normalize("NFKC", code).strip().upper()

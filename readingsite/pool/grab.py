@@ -1,0 +1,196 @@
+"""Hands one unit to one reader. Redis proposes, and SQL decides."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from allauth.socialaccount.models import SocialAccount
+from django.conf import settings
+from django.db import IntegrityError
+from django.db.models import Exists
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from articles.figures import seconds_read
+from readingsite.accounts.models import User
+from readingsite.core import clock
+from readingsite.core.logs import log_outage
+from readingsite.core.outcomes import Outcome, Refused
+from readingsite.core.redis import RedisDown
+from readingsite.core.sql import SQL_FAILURES, retry_deadlocks
+from readingsite.pool import loading
+from readingsite.pool.models import Pause, Reward, Unit
+from readingsite.pool.store import Pool
+
+MISSES_BEFORE_RELOAD = 8
+MOST_TRIES = 200
+# The last units are held by grabs in flight, which end in milliseconds: wait to see how.
+BUSY_WAIT_SECONDS = 2.0
+IN_FLIGHT_MS = 2000
+CROWD_ANSWERS = {"closed", "paused", "not_open", "sold_out"}
+
+
+class Prize(NamedTuple):
+    outcome: Outcome
+    amount_fen: int | None
+    code: str | None
+
+
+@dataclass
+class Claimant:
+    """`reader_id` comes from a cache. `verify` checks it against SQL, or refuses with `sign_in`."""
+
+    reader_id: int
+    verify: Callable[[], User]
+    origin: Callable[[], tuple[str, str | None]] = lambda: ("", None)  # The channel and the address.
+
+
+def grab(kind: str, public_id: str, claimant: Claimant) -> Prize:
+    """Returns `won` or `already_yours`, and raises Refused for every other outcome."""
+    pool = Pool(kind, public_id)
+    verdict = pool.peek(claimant.reader_id, now_ms=clock.now_ms())
+    if verdict in CROWD_ANSWERS:
+        raise Refused(Outcome(verdict))
+    try:
+        return _decide(pool, verdict, claimant, _published(kind, public_id))
+    except SQL_FAILURES as error:
+        log_outage("The database", error)
+        raise Refused(Outcome.UNAVAILABLE) from error
+
+
+def _published(kind: str, public_id: str) -> Reward:
+    rewards = Reward.objects.filter(kind=kind, public_id=public_id).annotate(
+        all_paused=Exists(Pause.objects.all())
+    )
+    reward = rewards.first()
+    if reward is None or reward.status == Reward.Status.DRAFT:
+        raise Refused(Outcome.NOT_FOUND)
+    if reward.status == Reward.Status.PREPARING:
+        raise Refused(Outcome.NOT_OPEN)
+    return reward
+
+
+def _decide(pool: Pool, verdict: str, claimant: Claimant, reward: Reward) -> Prize:
+    reader = claimant.verify()
+    if verdict == "missing":
+        loading.load(reward)
+        verdict = pool.peek(reader.pk, now_ms=clock.now_ms())
+        if verdict == "sold_out":
+            raise Refused(Outcome.SOLD_OUT)
+    if verdict == "yours" and (prize := _own_prize(pool, reward, reader)):
+        return prize
+    try:
+        _check_terms(reward, reader)
+        return _win(pool, reward, reader, claimant)
+    except Refused as refusal:
+        # Redis may not know that this reader has won, and a winner is never shown a refusal.
+        if refusal.outcome is not Outcome.UNAVAILABLE and (prize := _own_prize(pool, reward, reader)):
+            return prize
+        raise
+
+
+def _own_prize(pool: Pool, reward: Reward, reader: User) -> Prize | None:
+    unit = Unit.objects.filter(reward=reward, reader=reader).values_list("pk", "amount_fen", "code").first()
+    if unit is None:
+        return None
+    with suppress(RedisDown):
+        pool.mark_gone(reader.pk, unit[0], holder_id=reader.pk)
+    return Prize(Outcome.ALREADY_YOURS, unit[1], unit[2])
+
+
+def _check_terms(reward: Reward, reader: User) -> None:
+    if outcome := reward.shut_out(timezone.now(), all_paused=reward.all_paused):  # type: ignore[attr-defined]
+        loading.announce(reward)  # Redis let this through, so it is stale.
+        raise Refused(outcome)
+    if reader.is_frozen:
+        raise Refused(Outcome.FROZEN)
+    if reward.wechat_only and not SocialAccount.objects.filter(user=reader, provider="weixin").exists():
+        raise Refused(Outcome.WECHAT_ONLY)
+    if reward.min_read_seconds and reward.article_id:
+        needed = reward.min_read_seconds - seconds_read(reward.article_id, reader_id=reader.pk)
+        if needed > 0:
+            raise Refused(Outcome.READ_MORE, seconds_needed=needed)
+
+
+def _next_place(reader: User, now: datetime) -> int:
+    wins = Unit.objects.filter(reader=reader, won_on=timezone.localdate(now)).count()
+    if wins >= settings.DAILY_WINS_PER_READER:
+        detail = _("You have reached today's limit of %(limit)s wins. Come back tomorrow.")
+        raise Refused(Outcome.DAILY_LIMIT, detail % {"limit": settings.DAILY_WINS_PER_READER})
+    return wins + 1
+
+
+def _win(pool: Pool, reward: Reward, reader: User, claimant: Claimant) -> Prize:
+    misses = 0
+    for _try in range(MOST_TRIES):
+        now = timezone.now()
+        place = _next_place(reader, now)
+        unit_id = _hold(pool, reward, reader)
+        try:
+            won = _commit(unit_id, reward, reader, now, place, claimant)
+            unit = Unit.objects.filter(pk=unit_id, reward=reward).first()
+        except SQL_FAILURES:
+            # So that a sick database never drains the pool. Had it committed, SQL will say so next time.
+            with suppress(RedisDown):
+                pool.put_back(reader.pk, unit_id)
+            raise
+        if unit and unit.reader_id == reader.pk:
+            with suppress(RedisDown):
+                pool.mark_gone(reader.pk, unit_id, holder_id=reader.pk)
+            return Prize(Outcome.WON if won else Outcome.ALREADY_YOURS, unit.amount_fen, unit.code)
+        if unit and unit.state == Unit.State.FREE:
+            # A unique key refused: the reader has another unit, or won elsewhere in the same instant.
+            pool.put_back(reader.pk, unit_id)
+            if prize := _own_prize(pool, reward, reader):
+                return prize
+            continue
+        pool.mark_gone(reader.pk, unit_id, holder_id=unit.reader_id if unit else None)
+        if unit and unit.state == Unit.State.RETURNED:
+            raise Refused(Outcome.CLOSED)
+        misses += 1
+        if misses % MISSES_BEFORE_RELOAD == 0:
+            loading.load(reward, replace=True)
+    raise Refused(Outcome.UNAVAILABLE)
+
+
+def _hold(pool: Pool, reward: Reward, reader: User) -> int:
+    deadline = time.monotonic() + BUSY_WAIT_SECONDS
+    while time.monotonic() < deadline:
+        verdict, number = pool.take(reader.pk, now_ms=clock.now_ms())
+        if verdict == "held":
+            return number
+        if verdict == "sold_out":
+            # Closing empties the pool too.
+            closed = Reward.objects.filter(pk=reward.pk, status=Reward.Status.CLOSED).exists()
+            raise Refused(Outcome.CLOSED if closed else Outcome.SOLD_OUT)
+        if verdict == "missing":
+            loading.load(reward)
+        elif number < IN_FLIGHT_MS:
+            time.sleep(0.01)
+        else:
+            break
+    raise Refused(Outcome.UNAVAILABLE)
+
+
+@retry_deadlocks
+def _commit(
+    unit_id: int, reward: Reward, reader: User, now: datetime, place: int, claimant: Claimant
+) -> bool:
+    """One statement in autocommit, on a row that no other winner touches."""
+    channel, address = claimant.origin()
+    try:
+        changed = Unit.objects.filter(pk=unit_id, reward=reward, state=Unit.State.FREE).update(
+            state=Unit.State.WON,
+            reader=reader,
+            won_at=now,
+            won_on=timezone.localdate(now),
+            place_in_day=place,
+            channel=channel or reader.signup_channel,
+            address=address,
+        )
+    except IntegrityError:
+        return False
+    return changed == 1

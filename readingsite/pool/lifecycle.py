@@ -1,0 +1,114 @@
+"""Draft, publish, edit, pause, resume and close. Call these outside any transaction, but for save_edits."""
+
+from collections.abc import Collection
+from functools import partial
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from readingsite.accounts.models import Action, User
+from readingsite.core.outcomes import Outcome, Refused
+from readingsite.core.sql import retry_deadlocks
+from readingsite.pool import loading, stock
+from readingsite.pool.models import Pause, Reward, Unit
+
+Status = Reward.Status
+NOT_COPIED = {"id", "reward_ptr", "opens_at", "closes_at"}
+
+
+def _lock_in(reward: Reward, *statuses: str) -> Reward:
+    current = stock.lock(reward)
+    if current.status not in statuses:
+        detail = _("That cannot be done while its status is “%(status)s”.")
+        raise Refused(Outcome.WRONG_STATE, detail % {"status": current.get_status_display()})
+    return current
+
+
+def publish(reward: Reward, *, by: User | None) -> None:
+    begin_publishing(reward, by=by)
+    stock.restock(reward)
+
+
+@transaction.atomic
+def begin_publishing(reward: Reward, *, by: User | None) -> None:
+    """Fixes the terms. `stock.restock`, or failing that settle_rewards, mints the units and opens it."""
+    _lock_in(reward, Status.DRAFT)
+    reward.refresh_from_db()
+    now = timezone.now()
+    if reward.closes_at and reward.closes_at <= now:
+        raise ValidationError({"closes_at": _("The closing time has already passed.")})
+    reward.opens_at = reward.opens_at or now
+    reward.pending = reward.prepare_to_publish()
+    reward.full_clean()
+    reward.status, reward.stocked_at = Status.PREPARING, now
+    reward.save()
+    Action.log(by, Action.Kind.PUBLISH, reward, reward.specific.log_terms())
+
+
+@transaction.atomic
+def save_edits(reward: Reward, fields: Collection[str], *, by: User | None) -> None:
+    """Writes only these fields, so a form opened a while ago undoes nothing that happened since."""
+    current = stock.lock(reward)
+    if current.status != Status.DRAFT:
+        if not set(fields) <= set(reward.EDITABLE_ONCE_PUBLISHED):
+            raise Refused(Outcome.WRONG_STATE, _("It has been published, so its terms are fixed."))
+        if current.status == Status.CLOSED and "closes_at" in fields:
+            raise Refused(Outcome.WRONG_STATE, _("It has closed, and cannot open again."))
+        if fields:
+            Action.log(by, Action.Kind.EDIT, reward, "; ".join(f"{f}={getattr(reward, f)}" for f in fields))
+        transaction.on_commit(partial(loading.announce, reward))
+    reward.save(update_fields=fields)
+
+
+def duplicate(reward: Reward) -> Reward:
+    """A draft with the same terms and no times."""
+    fields = [f for f in reward._meta.concrete_fields if f.editable and f.name not in NOT_COPIED]
+    return type(reward)._default_manager.create(**{f.attname: getattr(reward, f.attname) for f in fields})
+
+
+def pause(reward: Reward, *, by: User | None) -> None:
+    _move(reward, (Status.LIVE,), Status.PAUSED, Action.Kind.PAUSE, by)
+
+
+def resume(reward: Reward, *, by: User | None) -> None:
+    _move(reward, (Status.PAUSED,), Status.LIVE, Action.Kind.RESUME, by)
+
+
+def close(reward: Reward, *, by: User | None) -> None:
+    # The status commits first and alone: locking the reward and then its units would deadlock with a grab.
+    _move(reward, Reward.RUNNING, Status.CLOSED, Action.Kind.CLOSE, by)
+    finish_closing(reward)
+
+
+def _move(reward: Reward, sources: Collection[str], target: str, kind: Action.Kind, by: User | None) -> None:
+    @retry_deadlocks
+    @transaction.atomic
+    def commit() -> None:
+        _lock_in(reward, *sources)
+        Reward.objects.filter(pk=reward.pk).update(status=target)
+        Action.log(by, kind, reward)
+
+    commit()
+    reward.status = target
+    loading.announce(reward)
+
+
+def finish_closing(reward: Reward) -> None:
+    """Each unit goes to a late grab or is returned, whichever reaches its row first."""
+    free = Unit.objects.filter(reward_id=reward.pk, state=Unit.State.FREE)
+    while ids := list(free.order_by("pk").values_list("pk", flat=True)[: stock.CHUNK]):
+        retry_deadlocks(free.filter(pk__in=ids).update)(state=Unit.State.RETURNED)
+    Reward.objects.filter(pk=reward.pk, closed_at=None).update(closed_at=timezone.now())
+    loading.announce(reward, reload=True)
+
+
+def set_all_paused(paused: bool, *, by: User | None) -> None:
+    """The switch over every reward. Each keeps its own status underneath."""
+    with transaction.atomic():
+        changed = Pause.objects.get_or_create()[1] if paused else Pause.objects.all().delete()[0]
+        if changed:
+            Action.log(by, Action.Kind.PAUSE_ALL if paused else Action.Kind.RESUME_ALL, Pause())
+    for reward in Reward.objects.filter(status=Status.LIVE):
+        loading.announce(reward)

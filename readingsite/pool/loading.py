@@ -1,0 +1,66 @@
+"""Copies a reward from SQL into Redis."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from readingsite.core import clock
+from readingsite.core.redis import RedisDown
+from readingsite.pool.models import Pause, Reward, Unit
+from readingsite.pool.store import CHUNK, Pool, Terms
+
+
+def pool_of(reward: Reward) -> Pool:
+    return Pool(reward.kind, reward.public_id)
+
+
+def _current_terms(reward: Reward) -> Terms:
+    status, opens_at, closes_at = Reward.objects.values_list("status", "opens_at", "closes_at").get(
+        pk=reward.pk
+    )
+    assert opens_at, "only a published reward has a pool"
+    if status == Reward.Status.LIVE and Pause.objects.exists():
+        status = Reward.Status.PAUSED
+    return Terms(status, clock.to_ms(opens_at), clock.to_ms(closes_at) if closes_at else "")
+
+
+def sync_terms(reward: Reward) -> None:
+    pool_of(reward).set_terms(_current_terms(reward))
+
+
+def _chunks(reward: Reward, state: str) -> Iterator[list[Any]]:
+    units = (
+        Unit.objects.filter(reward_id=reward.pk, state=state).order_by("pk").values_list("pk", "reader_id")
+    )
+    last = 0
+    while chunk := list(units.filter(pk__gt=last)[:CHUNK]):
+        yield chunk
+        last = chunk[-1][0]
+
+
+def load(reward: Reward, *, replace: bool = False, wait_seconds: float = 2) -> None:
+    """Builds the pool if it is missing, or with `replace` in any case."""
+    pool = pool_of(reward)
+    with pool.building(wait_seconds=wait_seconds) as build:
+        if build is None:
+            raise RedisDown("another process is loading the pool")
+        if not replace and pool.counts():
+            return
+        # Grabs wait meanwhile: otherwise each unit that they won would be a miss in the new pool.
+        pool.drop()
+        # Free first: a unit won between the two passes is then in both, and never in neither.
+        for chunk in _chunks(reward, Unit.State.FREE):
+            build.add_free([unit_id for unit_id, _ in chunk])
+        for chunk in _chunks(reward, Unit.State.WON):
+            build.add_owners(chunk)
+        build.reveal(_current_terms(reward))
+    sync_terms(reward)  # A change made just before the reveal found no pool to write to.
+
+
+def announce(reward: Reward, *, reload: bool = False) -> None:
+    """After a committed change. If Redis misses it, SQL still refuses, and settle_rewards repairs."""
+    with suppress(RedisDown):
+        if reload:
+            load(reward, replace=True, wait_seconds=30)
+        else:
+            sync_terms(reward)

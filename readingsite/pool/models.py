@@ -1,0 +1,208 @@
+import secrets
+import string
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any, ClassVar
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from articles.models import Article
+from readingsite.accounts.models import lasting_link
+from readingsite.core.money import FenField
+from readingsite.core.outcomes import Outcome
+
+MOST_FEN_A_SHARE = 20_000
+CODE_LENGTH_LIMIT = 64
+
+
+def new_public_id() -> str:
+    """Unguessable, since it is all that guards a link-only reward."""
+    return "".join(secrets.choice(string.ascii_lowercase + string.digits) for _ in range(16))
+
+
+class Reward(models.Model):
+    """What red packets and coupons share. Change one through `lifecycle` and `stock`, never by save()."""
+
+    class Status(models.TextChoices):
+        DRAFT = "draft", _("Draft")
+        PREPARING = "preparing", _("Preparing")
+        LIVE = "live", _("Live")
+        PAUSED = "paused", _("Paused")
+        CLOSED = "closed", _("Closed")
+
+    RUNNING = (Status.LIVE, Status.PAUSED)
+    # The rest are the terms that readers were promised.
+    EDITABLE_ONCE_PUBLISHED: ClassVar[tuple[str, ...]] = ("title", "listed", "closes_at")
+
+    public_id = models.CharField(max_length=16, unique=True, default=new_public_id, editable=False)
+    kind = models.CharField(max_length=16, editable=False)
+    title = models.CharField(_("title"), max_length=100)
+    status = models.CharField(
+        _("status"),
+        max_length=10,
+        choices=Status.choices,
+        default=Status.DRAFT,
+        editable=False,
+        db_index=True,
+    )
+    listed = models.BooleanField(
+        _("listed"), default=True, help_text=_("Otherwise only those who have the link can find it.")
+    )
+    opens_at = models.DateTimeField(
+        _("opens"), null=True, blank=True, help_text=_("Empty means on publishing.")
+    )
+    closes_at = models.DateTimeField(_("closes"), null=True, blank=True)
+    article = models.ForeignKey(
+        Article, models.PROTECT, null=True, blank=True, related_name="rewards", verbose_name=_("article")
+    )
+    min_read_seconds = models.PositiveIntegerField(
+        _("seconds to read first"), default=0, validators=[MaxValueValidator(86_400)]
+    )
+    wechat_only = models.BooleanField(_("WeChat accounts only"), default=False)
+    # A packet's shares or a coupon's codes, less any that an editor withdrew. Grabs never change it.
+    stock = models.PositiveIntegerField(_("stock"))
+    # Units still to mint (above 0) or to withdraw (below 0) before the rows match `stock`.
+    pending = models.IntegerField(default=0, editable=False)
+    stocked_at = models.DateTimeField(null=True, editable=False)
+    created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
+    # Set once closing has returned every free unit.
+    closed_at = models.DateTimeField(_("closed"), null=True, editable=False)
+
+    class Meta:
+        verbose_name = _("reward")
+        verbose_name_plural = _("rewards")
+        default_permissions = ()
+        permissions = [("pause_all", "Can pause and resume every reward")]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(opens_at=None) | Q(closes_at=None) | Q(closes_at__gt=F("opens_at")),
+                name="reward_opens_before_closing",
+            ),
+            models.CheckConstraint(
+                condition=Q(min_read_seconds=0) | Q(article__isnull=False), name="reward_reading_has_article"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.kind = self.kind or str(self._meta.model_name)
+        super().save(*args, **kwargs)
+
+    def get_absolute_url(self) -> str:
+        return reverse(self.kind, args=[self.public_id])
+
+    def clean(self) -> None:
+        if self.min_read_seconds and not self.article_id:
+            raise ValidationError({"article": _("Choose the article that must be read first.")})
+        if self.opens_at and self.closes_at and self.closes_at <= self.opens_at:
+            raise ValidationError({"closes_at": _("It must close after it opens.")})
+
+    @property
+    def specific(self) -> Any:
+        """The RedPacket or Coupon."""
+        return getattr(self, self.kind) if type(self) is Reward else self
+
+    def shut_out(self, now: datetime, *, all_paused: bool) -> Outcome | None:
+        """Why nobody can win at this moment, if so. lua/peek.lua asks the same in the same order."""
+        if self.status == self.Status.CLOSED or (self.closes_at and now >= self.closes_at):
+            return Outcome.CLOSED
+        if self.status == self.Status.PAUSED or all_paused:
+            return Outcome.PAUSED
+        if self.status != self.Status.LIVE or (self.opens_at and now < self.opens_at):
+            return Outcome.NOT_OPEN
+        return None
+
+    def prepare_to_publish(self) -> int:
+        """Fills in the kind's own defaults, and returns how many units publishing must mint."""
+        return self.stock
+
+    def log_terms(self) -> str:
+        """What it is worth, for the action log."""
+        raise NotImplementedError
+
+    def new_units(self, count: int) -> Iterator["Unit"]:
+        """The last `count` units, given those already in SQL."""
+        raise NotImplementedError
+
+
+class Unit(models.Model):
+    """One share or one code. It leaves `free` once, and never comes back."""
+
+    class State(models.TextChoices):
+        FREE = "free", _("Free")
+        WON = "won", _("Won")
+        RETURNED = "returned", _("Returned at closing")
+        WITHDRAWN = "withdrawn", _("Withdrawn")
+
+    reward = models.ForeignKey(
+        Reward, models.CASCADE, related_name="units", db_index=False, verbose_name=_("reward")
+    )
+    state = models.CharField(_("state"), max_length=10, choices=State.choices, default=State.FREE)
+    amount_fen = FenField(_("amount"), null=True, blank=True)
+    code = models.CharField(_("code"), max_length=CODE_LENGTH_LIMIT, null=True, blank=True, unique=True)
+    reader = lasting_link(_("reader"), blank=True, db_index=False)
+    won_at = models.DateTimeField(_("won at"), null=True, blank=True)
+    won_on = models.DateField(null=True, blank=True)
+    # The reader's nth win of that local day. Being unique, it holds the daily limit without a lock.
+    place_in_day = models.PositiveIntegerField(null=True, blank=True)
+    channel = models.CharField(_("channel"), max_length=32, blank=True)
+    address = models.GenericIPAddressField(_("address"), null=True, blank=True, db_index=True)
+
+    class Meta:
+        default_permissions = ()
+        indexes = [models.Index(fields=["reward", "state"], name="unit_by_state")]
+        constraints = [
+            models.UniqueConstraint(fields=["reward", "reader"], name="one_unit_per_reader"),
+            models.UniqueConstraint(fields=["reader", "won_on", "place_in_day"], name="one_win_per_place"),
+            models.CheckConstraint(
+                condition=Q(state="won", reader__isnull=False, won_at__isnull=False)
+                | Q(state__in=["free", "returned", "withdrawn"], reader=None),
+                name="unit_has_holder_if_won",
+            ),
+            models.CheckConstraint(
+                condition=Q(code=None, amount_fen__isnull=False, amount_fen__range=(1, MOST_FEN_A_SHARE))
+                | Q(code__isnull=False, amount_fen=None),
+                name="unit_is_share_or_code",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.reward} #{self.pk}"
+
+
+class Reversal(models.Model):
+    """Takes a win back. The unit stays its holder's, so it is never handed out again."""
+
+    unit = models.OneToOneField(Unit, models.PROTECT, related_name="reversal")
+    reason = models.CharField(_("reason"), max_length=200)
+    reversed_at = models.DateTimeField(_("reversed at"), default=timezone.now)
+
+    class Meta:
+        verbose_name = _("reversal")
+        verbose_name_plural = _("reversals")
+        default_permissions = ("add",)
+
+    def __str__(self) -> str:
+        return str(self.unit)
+
+
+class Pause(models.Model):
+    """While this table has its one row, every reward is paused."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1)
+    paused_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.CheckConstraint(condition=Q(id=1), name="one_pause")]
+
+    def __str__(self) -> str:
+        return str(_("All rewards"))

@@ -1,0 +1,95 @@
+"""Finishes what a crash left half done, closes what has expired, and repairs Redis from SQL."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import Count, Q
+from django.utils import timezone
+
+from readingsite.core import clock
+from readingsite.core.models import Job
+from readingsite.core.outcomes import Refused
+from readingsite.pool import lifecycle, loading, stock
+from readingsite.pool.models import Reward, Unit
+from readingsite.pool.store import ABANDONED_MS
+
+JOB = "settle_rewards"
+HOLD_SECONDS = ABANDONED_MS // 1000
+LATE_SECONDS = 5 * 60
+MOST_HOLDS = 5000
+Status = Reward.Status
+
+
+@dataclass
+class Settled:
+    restocked: int = 0
+    closed: int = 0
+    freed: int = 0
+    confirmed: int = 0
+    repaired: int = 0
+
+
+def settle(*, hold_seconds: int = HOLD_SECONDS) -> Settled:
+    started_at = timezone.now()
+    result = Settled()
+    # SQL's part comes first, so that money is returned on time while Redis is down.
+    _restock_abandoned(started_at - timedelta(seconds=hold_seconds), result)
+    _close_expired(started_at, result)
+    just_closed = Q(status=Status.CLOSED, closed_at__gt=started_at - timedelta(hours=1))
+    for reward in Reward.objects.filter(Q(status__in=Reward.RUNNING) | just_closed, pending=0):
+        _end_old_holds(reward, clock.now_ms() - hold_seconds * 1000, result)
+        if _is_true_copy(reward):
+            loading.sync_terms(reward)
+        else:
+            loading.load(reward, replace=True, wait_seconds=10)
+            result.repaired += 1
+    Job.record(JOB, complete_until=started_at)
+    return result
+
+
+def _restock_abandoned(idle_since: datetime, result: Settled) -> None:
+    for reward in Reward.objects.filter(
+        ~Q(pending=0) | Q(status=Status.PREPARING), stocked_at__lte=idle_since
+    ):
+        stock.restock(reward)
+        result.restocked += 1
+
+
+def _close_expired(now: datetime, result: Settled) -> None:
+    for reward in Reward.objects.filter(status__in=Reward.RUNNING, closes_at__lte=now):
+        with suppress(Refused):  # Someone else closed it first.
+            lifecycle.close(reward, by=None)
+            result.closed += 1
+    for reward in Reward.objects.filter(status=Status.CLOSED, closed_at=None):
+        lifecycle.finish_closing(reward)
+        result.closed += 1
+
+
+def _end_old_holds(reward: Reward, before_ms: int, result: Settled) -> None:
+    pool = loading.pool_of(reward)
+    holds = pool.holds(before_ms=before_ms, limit=MOST_HOLDS)
+    units = reward.units.in_bulk([unit_id for _, unit_id in holds])
+    for reader_id, unit_id in holds:
+        unit = units.get(unit_id)
+        if unit and unit.state == Unit.State.FREE:
+            pool.put_back(reader_id, unit_id)
+            result.freed += 1
+        else:
+            pool.mark_gone(reader_id, unit_id, holder_id=unit.reader_id if unit else None)
+            result.confirmed += 1
+
+
+def _is_true_copy(reward: Reward) -> bool:
+    """Redis is counted before and after SQL, so that grabs in between do not look like damage."""
+    pool = loading.pool_of(reward)
+    before = pool.counts()
+    states = dict(reward.units.values_list("state").annotate(Count("pk")))
+    after = pool.counts()
+    if before is None or after is None:
+        return False
+    free, won = states.get(Unit.State.FREE, 0), states.get(Unit.State.WON, 0)
+    return (
+        after.free <= free <= before.free + before.holds
+        and before.owners <= won <= after.owners + after.holds
+    )

@@ -1,0 +1,90 @@
+from collections.abc import Iterator
+from datetime import timedelta
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.db.models import Sum
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from readingsite.core.money import FenField, price
+from readingsite.pool.models import MOST_FEN_A_SHARE, Reward, Unit
+from redpackets import split as splits
+
+MOST_SHARES = 100_000
+
+
+class RedPacket(Reward):
+    """Its `stock` is its number of shares."""
+
+    class Split(models.TextChoices):
+        LUCKY = "lucky", _("Lucky")
+        EQUAL = "equal", _("Equal")
+
+    EDITABLE_ONCE_PUBLISHED = (*Reward.EDITABLE_ONCE_PUBLISHED, "greeting")
+
+    total_fen = FenField(_("total (¥)"))
+    split = models.CharField(_("split"), max_length=5, choices=Split.choices, default=Split.LUCKY)
+    greeting = models.CharField(_("greeting"), max_length=60, blank=True)
+
+    class Meta:
+        verbose_name = _("red packet")
+        verbose_name_plural = _("red packets")
+
+    def clean(self) -> None:
+        super().clean()
+        if self.status != self.Status.DRAFT or self.stock is None or self.total_fen is None:
+            return
+        if not 1 <= self.stock <= MOST_SHARES:
+            raise ValidationError({"stock": _("A packet has 1 to 100,000 shares.")})
+        figures = {"total": price(self.total_fen), "shares": self.stock, "limit": settings.MAX_PACKET_TOTAL}
+        if self.total_fen < self.stock:
+            reason = _("%(total)s is too little for %(shares)s shares: each needs at least ¥0.01.")
+        elif self.total_fen > self.stock * MOST_FEN_A_SHARE:
+            reason = _("%(total)s is too much for %(shares)s shares: each can be at most ¥200.")
+        elif self.total_fen > settings.MAX_PACKET_TOTAL * 100:
+            reason = _("%(total)s is above this site's limit of ¥%(limit)s a packet (MAX_PACKET_TOTAL).")
+        else:
+            return
+        raise ValidationError({"total_fen": reason % figures})
+
+    def prepare_to_publish(self) -> int:
+        assert self.opens_at
+        self.closes_at = self.closes_at or self.opens_at + timedelta(hours=24)
+        if self.closes_at <= timezone.now():
+            raise ValidationError({"opens_at": _("It would have closed already, 24 hours after this.")})
+        return self.stock
+
+    def log_terms(self) -> str:
+        return f"{price(self.total_fen)} / {self.stock}"
+
+    def new_units(self, count: int) -> Iterator[Unit]:
+        # Counted with the sum, so that the two agree even while another process mints.
+        minted = self.units.aggregate(fen=Sum("amount_fen", default=0), units=models.Count("pk"))
+        divide = splits.lucky if self.split == self.Split.LUCKY else splits.equal
+        if shares := self.stock - minted["units"]:
+            for amount_fen in divide(self.total_fen - minted["fen"], shares):
+                yield Unit(reward_id=self.pk, amount_fen=amount_fen)
+
+    def luckiest(self) -> Unit | None:
+        """The largest share won, and the earlier on a tie. An equal split has none."""
+        if self.split != self.Split.LUCKY:
+            return None
+        won = self.units.filter(state=Unit.State.WON).select_related("reader")
+        return won.order_by("-amount_fen", "won_at", "pk").first()
+
+
+class ShareManager(models.Manager["Share"]):
+    def get_queryset(self) -> models.QuerySet["Share"]:
+        return super().get_queryset().filter(amount_fen__isnull=False)
+
+
+class Share(Unit):
+    objects = ShareManager()
+
+    class Meta:
+        proxy = True
+        verbose_name = _("share")
+        verbose_name_plural = _("shares")
+        default_permissions = ("view",)
