@@ -1,19 +1,20 @@
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from coupons.codes import new_code
 from readingsite.core.money import FenField, price
-from readingsite.pool.models import Reward, Unit
+from readingsite.pool.models import Reward, Unit, new_public_id
 
 MOST_CODES = 1_000_000
+ORDER_ID_LIMIT = 128
 
 
 class Coupon(Reward):
@@ -103,6 +104,13 @@ class Coupon(Reward):
         after_claim = won_on + timedelta(days=self.valid_days) if self.valid_days else None
         return min(filter(None, [self.valid_until, after_claim]), default=None)
 
+    def discount_fen(self, order_total_fen: int) -> int:
+        if self.percent_off is None:
+            off_fen = self.amount_off_fen or 0
+        else:
+            off_fen = int((order_total_fen * self.percent_off / Decimal(100)).to_integral_value(ROUND_HALF_UP))
+        return min(off_fen, self.max_discount_fen or off_fen, order_total_fen)
+
 
 class CodeManager(models.Manager["Code"]):
     def get_queryset(self) -> models.QuerySet["Code"]:
@@ -117,3 +125,41 @@ class Code(Unit):
         verbose_name = _("code")
         verbose_name_plural = _("codes")
         default_permissions = ("view",)
+
+
+class Redemption(models.Model):
+    """One order's use of a code. A rollback marks it and frees the code; nothing deletes it."""
+
+    public_id = models.CharField(_("id"), max_length=16, unique=True, default=new_public_id, editable=False)
+    unit = models.ForeignKey(
+        Unit, models.PROTECT, related_name="redemptions", db_index=False, verbose_name=_("code")
+    )
+    # The unit's id until a rollback. MySQL has no conditional unique key, but lets NULL repeat.
+    live_unit = models.PositiveBigIntegerField(null=True, unique=True, editable=False)
+    order_id = models.CharField(_("order"), max_length=ORDER_ID_LIMIT)
+    order_key = models.CharField(max_length=64, db_index=True, editable=False)  # exact_key(order_id)
+    order_total_fen = FenField(_("order total"))
+    discount_fen = FenField(_("discount"))
+    redeemed_at = models.DateTimeField(_("redeemed at"), default=timezone.now)
+    day = models.DateField(_("day"), default=timezone.localdate, db_index=True)
+    rolled_back_at = models.DateTimeField(_("rolled back at"), null=True, blank=True)
+
+    class Meta:
+        verbose_name = _("redemption")
+        verbose_name_plural = _("redemptions")
+        # Adding is quoting and redeeming; changing is rolling back.
+        default_permissions = ("add", "change", "view")
+        constraints = [
+            models.UniqueConstraint(fields=["unit", "order_key"], name="one_redemption_per_order"),
+            models.CheckConstraint(
+                condition=Q(rolled_back_at=None, live_unit__isnull=False, live_unit=F("unit"))
+                | Q(rolled_back_at__isnull=False, live_unit=None),
+                name="redemption_live_until_rolled_back",
+            ),
+            models.CheckConstraint(
+                condition=Q(discount_fen__lte=F("order_total_fen")), name="discount_within_total"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.unit.code} · {self.order_id}"
