@@ -15,6 +15,8 @@ from tests.support.browser import browser, new_page, page  # noqa: F401
 from tests.support.cast import admin_user, api, cashier, editor, finance, other_reader, reader  # noqa: F401
 from tools.servers import Site, wait_until
 
+SITE_LOGS = {}  # This test's sites, and where its part of each one's log begins.
+
 
 def pytest_configure():
     os.environ["DJANGO_SETTINGS_MODULE"] = "readingsite.settings"  # For the processes that tests start.
@@ -46,6 +48,17 @@ def pytest_runtest_setup(item):
         pytest.skip(f"needs {', '.join(services.MISSING)}")
     if item.get_closest_marker("browser") and not services.CHROMIUM:
         (pytest.fail if services.IN_CI else pytest.skip)("needs Chromium on PATH")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.failed:
+        logs = {server: start for server, start in SITE_LOGS.items() if server.folder.exists()}
+        report.sections += [
+            (f"Log of {server.url}", server.log()[start:][-5000:]) for server, start in logs.items()
+        ]
+    return report
 
 
 @pytest.fixture(scope="session")
@@ -101,13 +114,20 @@ def site(transactional_db, shared_site):
     """A real `serve` on the test database. Tests share the process, since it takes seconds to start."""
     shared_site.start()
     wait_until(lambda: shared_site.status_of("/readyz?strict") == 200, "the last test's outage to pass")
-    return shared_site
+    SITE_LOGS[shared_site] = len(shared_site.log())
+    yield shared_site
+    SITE_LOGS.clear()
 
 
 @pytest.fixture
 def new_site(transactional_db):
     """new_site({"BEAT_INTERVAL": "1"}, workers=2) starts one for this test alone."""
+
+    def start(env=None, **options):
+        server = sites.enter_context(Site(settings.SITE_ENV | (env or {}), **options))
+        SITE_LOGS[server] = 0
+        return server
+
     with ExitStack() as sites:
-        yield lambda env=None, **options: sites.enter_context(
-            Site(settings.SITE_ENV | (env or {}), **options)
-        )
+        yield start
+        SITE_LOGS.clear()

@@ -12,6 +12,8 @@ from readingsite.core import clock, counters
 from readingsite.core.models import Job
 from readingsite.core.redis import RedisDown
 from readingsite.core.sql import SQL_FAILURES
+from readingsite.pool.loading import pool_of
+from readingsite.pool.models import Reward
 
 
 def gauge(name: str, meaning: str, value: float) -> Metric:
@@ -22,7 +24,7 @@ class SiteCollector(Collector):
     def collect(self) -> Iterator[Metric]:
         yield from counters.collect()
         redis_up = database_up = True
-        for figures in (_reading, _jobs):
+        for figures in (_reading, _jobs, _rewards):
             try:
                 yield from figures()
             except RedisDown:
@@ -39,6 +41,12 @@ def _reading() -> Iterator[Metric]:
     yield gauge("unsaved_seconds", "Reading time that only Redis has.", live.unsaved_seconds.total())
     yield gauge("readings_set_aside", "Entries that a flush could not save.", live.set_aside)
     yield gauge("open_readings", "Readings that Redis holds.", readings.count_entries())
+
+
+def _rewards() -> Iterator[Metric]:
+    pools = [pool_of(reward).counts() for reward in Reward.objects.filter(status__in=Reward.RUNNING)]
+    holds = sum(counts.holds for counts in pools if counts)
+    yield gauge("holds", "Shares and codes handed out by Redis and not yet confirmed by SQL.", holds)
 
 
 def _jobs() -> Iterator[Metric]:

@@ -54,7 +54,7 @@ class RewardSerializer(serializers.Serializer):
     status = serializers.CharField()
     opens_at = serializers.DateTimeField()
     closes_at = serializers.DateTimeField(allow_null=True)
-    article = serializers.SlugRelatedField(slug_field="slug", read_only=True, allow_null=True)  # type: ignore[var-annotated]
+    article = serializers.CharField(source="article.slug", read_only=True, allow_null=True)
     min_read_seconds = serializers.IntegerField()
     url = serializers.SerializerMethodField()
 

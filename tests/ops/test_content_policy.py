@@ -2,14 +2,14 @@ import re
 
 import pytest
 
-from articles.models import Article
+from tests.support import make
 
 INLINE = re.compile(r"<script(?![^>]*\b(?:src=|type=\"application/json))|<style|\s(?:style|on[a-z]+)=[\"']")
 
 
 @pytest.mark.parametrize("path", ["/", "/articles/one/", "/me/reading/", "/accounts/signup/", "/missing/"])
 def test_readers_pages_allow_only_the_sites_own_code(client, reader, path):
-    Article.objects.create(slug="one", title="One", body="Text", status="published")
+    make.article(slug="one", title="One")
     if path.startswith("/me/"):
         client.force_login(reader)
     response = client.get(path)

@@ -5,7 +5,9 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from articles.flush import flush
-from articles.models import Article
+from readingsite.core import clock
+from readingsite.pool.loading import pool_of
+from tests.support import make
 from tests.support.remote import Caller
 from tools.servers import wait_until
 
@@ -38,7 +40,7 @@ def test_metrics_are_off_until_a_token_is_set(client, settings):
 
 
 def test_they_follow_a_reading_from_its_beat_to_its_flush(api, client):
-    Article.objects.create(slug="one", title="One", body="Text", status="published")
+    make.article(slug="one", title="One")
     api().post("/api/v1/beat/", {"token": api().post("/api/v1/articles/one/readings/").json()["token"]})
     before = figures(client.get("/metrics", headers=BEARER))
     flush(everything=True)
@@ -48,6 +50,14 @@ def test_they_follow_a_reading_from_its_beat_to_its_flush(api, client):
     assert (after["unsaved_seconds"], after["open_readings"]) == (0, 0)
     assert after["flush_lag_seconds"] < 60
     assert "job_finished_timestamp_seconds:flush_reading" in after
+
+
+def test_a_hold_counts_until_sql_confirms_it(client, reader):
+    packet = make.packet()
+    pool_of(packet).take(reader.pk, now_ms=clock.now_ms())
+    assert figures(client.get("/metrics", headers=BEARER))["holds"] == 1
+    make.win(packet, reader)
+    assert figures(client.get("/metrics", headers=BEARER))["holds"] == 0
 
 
 def test_with_redis_down_its_figures_are_missing_and_not_zero(client, redis_down):

@@ -7,8 +7,9 @@ from decimal import Decimal
 
 import pytest
 
-from articles.models import Article, Reading
+from articles.models import Reading
 from readingsite.accounts.models import User
+from tests.support import make
 from tests.support.remote import Caller
 from tools.redis_groups import ClusterGroup, SentinelGroup
 from tools.servers import wait_until
@@ -25,7 +26,7 @@ def group(request):
 
 @pytest.fixture
 def start_sites(group, new_site):
-    Article.objects.create(slug="one", title="One", body="Text", status="published")
+    make.article(slug="one", title="One")
     return lambda: [new_site(group.env | {"REDIS_TIMEOUT": "1"}) for _ in range(2)]
 
 

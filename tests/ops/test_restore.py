@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from django.conf import settings
 
-from articles.models import Article
+from tests.support import make
 from tests.support.remote import Caller
 from tests.support.services import program
 from tools.servers import ROOT, MariaDB
@@ -33,7 +33,7 @@ def test_a_backup_of_a_running_site_restores_onto_a_new_database(
     new_site, database_server, admin_user, reader, other_reader, tmp_path
 ):
     program("mariadb-dump")
-    Article.objects.create(slug="one", title="红包 🧧", body="Text", status="published")
+    make.article(slug="one", title="红包 🧧")
     (tmp_path / ".env").write_text("SECRET_KEY=" + settings.SECRET_KEY)
     (tmp_path / "data/media").mkdir(parents=True)
     (tmp_path / "data/media/picture.png").write_bytes(b"picture")

@@ -3,8 +3,10 @@ import signal
 from http.client import HTTPConnection
 
 import pytest
+from django.conf import settings
 from django.core.management import CommandError, call_command
 
+from readingsite.management.commands.serve import load_application
 from tests.support.browser import sign_in
 from tools.servers import wait_until
 
@@ -41,3 +43,22 @@ def test_it_shares_the_tests_accounts_and_sessions(site, page, editor):
     sign_in(page, editor, site.url)
     assert page.goto(f"{site.url}/admin/password_change/").ok
     assert page.url.endswith("/admin/password_change/")
+
+
+@pytest.mark.parametrize(("chosen", "timeout"), [(None, 30), ("0", None)])
+def test_web_workers_wait_on_mysql_for_a_limited_time_unless_told_otherwise(monkeypatch, chosen, timeout):
+    database = {"ENGINE": "django.db.backends.mysql", "OPTIONS": {}}
+    monkeypatch.setitem(settings.DATABASES, "default", database)
+    if chosen:
+        monkeypatch.setenv("DATABASE_TIMEOUT", chosen)
+    load_application()
+    assert database["OPTIONS"].get("read_timeout") == timeout
+
+
+def test_a_hung_database_frees_the_web_thread(new_site, database_server):
+    site = new_site({"DATABASE_TIMEOUT": "1"}, threads=1)
+    assert site.status_of("/readyz") == 200
+    database_server.pause()
+    assert (site.status_of("/readyz"), site.status_of("/healthz")) == (503, 200)
+    database_server.resume()
+    assert site.status_of("/readyz") == 200
