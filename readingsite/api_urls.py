@@ -3,6 +3,7 @@ from django.urls import path
 from articles import api as articles
 from articles.beat_api import BeatView
 from coupons import api as coupons
+from readingsite.wallet import api as wallet
 from redpackets import api as packets
 
 urlpatterns = [
@@ -17,4 +18,6 @@ urlpatterns = [
     path("coupons/", coupons.CouponsView.as_view()),
     path("coupons/<slug:id>/", coupons.CouponView.as_view()),
     path("coupons/<slug:id>/claim/", coupons.ClaimView.as_view(), name="grab_coupon"),
+    path("me/wallet/", wallet.WalletView.as_view()),
+    path("me/withdrawals/", wallet.WithdrawalsView.as_view()),
 ]

@@ -116,6 +116,7 @@ INSTALLED_APPS = [
     "readingsite.pool",
     "redpackets",
     "coupons",
+    "readingsite.wallet",
 ]
 MIDDLEWARE = [
     "readingsite.ops.routes.ops_middleware",

@@ -1,0 +1,60 @@
+"""Where all the red packets' money is."""
+
+from dataclasses import dataclass
+
+from django.db.models import Sum
+
+from readingsite.core.sql import one_snapshot
+from readingsite.pool.models import Reversal, Unit
+from readingsite.wallet.models import Withdrawal
+from redpackets.models import RedPacket, Share
+
+
+@dataclass(frozen=True)
+class Books:
+    issued_fen: int
+    returned_fen: int
+    free_fen: int
+    in_wallets_fen: int
+    being_paid_fen: int
+    paid_fen: int
+    reversed_fen: int
+
+    @property
+    def accounted_fen(self) -> int:
+        held = self.returned_fen + self.free_fen + self.in_wallets_fen
+        return held + self.being_paid_fen + self.paid_fen + self.reversed_fen
+
+    @property
+    def balanced(self) -> bool:
+        return self.issued_fen == self.accounted_fen
+
+
+def _by_state(model: type[Share | Withdrawal]) -> dict[str, int]:
+    sums = model.objects.values_list("state").annotate(fen=Sum("amount_fen"))
+    return {state: int(fen) for state, fen in sums}
+
+
+def books() -> Books:
+    """Issued comes from the packets' terms and the rest from their rows, so the two sides can disagree."""
+    published = RedPacket.objects.exclude(status=RedPacket.Status.DRAFT)
+    preparing = published.filter(status=RedPacket.Status.PREPARING)
+    with one_snapshot():
+        issued = published.aggregate(fen=Sum("total_fen", default=0))["fen"]
+        to_mint = sum(
+            packet.total_fen - packet.units.aggregate(fen=Sum("amount_fen", default=0))["fen"]
+            for packet in preparing
+        )
+        shares, withdrawals = _by_state(Share), _by_state(Withdrawal)
+        reversed_fen = int(Reversal.objects.aggregate(fen=Sum("unit__amount_fen", default=0))["fen"])
+    being_paid = sum(withdrawals.get(state, 0) for state in Withdrawal.OPEN)
+    paid = withdrawals.get(Withdrawal.State.PAID, 0)
+    return Books(
+        issued_fen=int(issued),
+        returned_fen=shares.get(Unit.State.RETURNED, 0),
+        free_fen=shares.get(Unit.State.FREE, 0) + int(to_mint),
+        in_wallets_fen=shares.get(Unit.State.WON, 0) - reversed_fen - being_paid - paid,
+        being_paid_fen=being_paid,
+        paid_fen=paid,
+        reversed_fen=reversed_fen,
+    )
