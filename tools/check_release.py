@@ -11,6 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 from typing import Any
+from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
 from tools.servers import ROOT, Server, clean_environment
@@ -40,8 +41,11 @@ class InstalledDemo(Server):
         headers = {"Accept-Language": "zh-CN", "Content-Type": "application/json"}
         data = None if body is None else json.dumps(body).encode()
         request = Request(f"http://127.0.0.1:{self.port}{path}", data, headers)
-        with build_opener(ProxyHandler({})).open(request, timeout=60) as response:
-            return response.read().decode(errors="replace")
+        try:
+            with build_opener(ProxyHandler({})).open(request, timeout=60) as response:
+                return response.read().decode(errors="replace")
+        except HTTPError as error:
+            raise SystemExit(f"The installed site answers {path} with {error.code}.\n{self.log()}") from None
 
 
 def require(condition: object, failure: str) -> None:
@@ -60,12 +64,11 @@ def check_site(demo: InstalledDemo) -> None:
     front = demo.fetch("/")
     slug = re.findall(r'href="/articles/([\w-]+)/"', front)[0]
     pages = front + "".join(map(demo.fetch, [f"/articles/{slug}/", "/accounts/login/", "/api/docs/"]))
-    for asset in set(re.findall(r'"(/static/[^"]+)"', pages)):
+    for asset in set(re.findall(r'(?:href|src)="(/static/[^"]+)"', pages)):
         demo.fetch(asset)
     reading = json.loads(demo.fetch(f"/api/v1/articles/{slug}/readings/", {}))
     require(json.loads(demo.fetch("/api/v1/beat/", {"token": reading["token"]}))["seconds"] == 1, "a beat")
-    heading = re.findall(r"<nav.*?</nav>", front, re.DOTALL)[0]
-    require(len(re.findall("[一-鿿]+", heading)) > 1, "its menu is not in Chinese")
+    require(re.search(r'href="/me/reading/">[一-鿿]', front), "its menu is not in Chinese")
 
 
 def main() -> None:

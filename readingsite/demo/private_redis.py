@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from redis import Redis, RedisError
@@ -18,7 +19,9 @@ def find_program() -> str | None:
     return shutil.which("redis-server") or shutil.which("valkey-server")
 
 
-def launch(url: str, folder: Path, program: str | None, config: Sequence[str] = ()) -> subprocess.Popen:
+def launch(
+    url: str, folder: Path, program: str | None, config: Sequence[str] = (), **options: Any
+) -> subprocess.Popen:
     """Starts `program`, or fakeredis for None, in a process group of its own: Ctrl-C must not reach it."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if program:
@@ -38,6 +41,7 @@ def launch(url: str, folder: Path, program: str | None, config: Sequence[str] = 
             stdout=log,
             stderr=log,
             start_new_session=True,
+            **options,
         )
 
 

@@ -1,5 +1,6 @@
 """The processes that `demo` runs. Each has a group of its own, so that Ctrl-C ends them in order."""
 
+import ctypes
 import fcntl
 import os
 import signal
@@ -18,6 +19,13 @@ from readingsite.management.listening import free_address
 
 START_SECONDS = 120
 STOP_SECONDS = 30
+PR_SET_PDEATHSIG = 1
+
+
+def _end_with_parent() -> None:
+    """Runs in each child, so that even `kill -9` on the demo leaves nothing behind."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
 @contextmanager
@@ -50,7 +58,9 @@ def manage(*arguments: str) -> subprocess.Popen:
         "PYTHONPATH": str(settings.PACKAGE_DIR.parent),
     }
     command = [sys.executable, "-P", "-m", "readingsite", *arguments, "--verbosity=0"]
-    return subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, start_new_session=True)
+    return subprocess.Popen(
+        command, env=env, stdin=subprocess.DEVNULL, start_new_session=True, preexec_fn=_end_with_parent
+    )
 
 
 def started(process: subprocess.Popen, answers: Callable[[], bool]) -> bool:
@@ -76,7 +86,7 @@ def own_redis(program: str | None) -> Iterator[None]:
     except CommandError as error:
         chosen = settings.DATA_DIR / "redis-url"
         raise CommandError(f"The demo's Redis port is taken. Delete {chosen} to get another.") from error
-    with ending(private_redis.launch(url, folder, program)) as process:
+    with ending(private_redis.launch(url, folder, program, preexec_fn=_end_with_parent)) as process:
         if not started(process, lambda: private_redis.answers(url)):
             raise CommandError(f"Redis did not start. {folder / 'server.log'} says why.")
         yield

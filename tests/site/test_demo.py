@@ -6,6 +6,7 @@ import signal
 import socket
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -34,10 +35,6 @@ class Demo(Site):
     @property
     def redis_url(self):
         return (self.folder / "data/redis-url").read_text()
-
-    def close(self):
-        self.stop()  # Its children have process groups of their own.
-        super().close()
 
 
 def children_of(pid):
@@ -89,6 +86,16 @@ def test_it_serves_samples_saves_on_stopping_and_carries_on_after_a_restart():
         assert demo.process.wait(120) == 1
         assert "ended with status -9" in demo.log()
         wait_until(lambda: not private_redis.answers(demo.redis_url) and not demo.status_of("/healthz"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells a process that its parent died")
+def test_even_a_killed_demo_leaves_nothing_running_and_loses_no_reading_time():
+    with Demo() as demo:
+        reading = read_a_second(demo)
+        demo.kill()
+        wait_until(lambda: not private_redis.answers(demo.redis_url) and not demo.status_of("/healthz"))
+        demo.start().stop()
+        assert demo.sql(f"SELECT seconds FROM articles_reading WHERE id = {reading}") == 1
 
 
 def test_a_busy_port_is_named_before_anything_is_started():
