@@ -24,6 +24,9 @@ urlpatterns = [
     path("i18n/", include("django.conf.urls.i18n")),
     path("media/<path:path>", media, {"document_root": settings.MEDIA_ROOT}),
     path("", include("articles.urls")),
+    path("", include("readingsite.pool.urls")),
+    path("", include("redpackets.urls")),
+    path("", include("coupons.urls")),
 ]
 
 handler403 = pages.forbidden

@@ -64,7 +64,7 @@
     } else if (seconds >= 0) {
       state.token = token || state.token;
       state.credited = seconds;
-      document.dispatchEvent(new CustomEvent("reading:credited", { detail: { id, seconds } }));
+      document.dispatchEvent(new CustomEvent("reading:credited", { detail: { id, seconds, before: state.before } }));
     }
     keep();
   }

@@ -1,0 +1,86 @@
+"""How rewards stand for one person, for the pages. Only a grab decides anything."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from articles.figures import readings_of
+from articles.history import history
+from readingsite.core.clock import MILLISECOND
+from readingsite.core.outcomes import Outcome
+from readingsite.pool.models import Pause, Reversal, Reward, Unit
+
+
+@dataclass
+class Offer:
+    reward: Reward
+    now: datetime
+    unit: Unit | None
+    seconds_read: int
+    # What a grab would be told, as far as the reward's own state or the reader's win says.
+    outcome: Outcome | None
+
+    @property
+    def seconds_needed(self) -> int:
+        return max(0, self.reward.min_read_seconds - self.seconds_read)
+
+    @property
+    def opens_in_ms(self) -> int:
+        return max(0, ((self.reward.opens_at or self.now) - self.now) // MILLISECOND)
+
+    @property
+    def stage(self) -> str:
+        """Which face the page shows. pool/rewards.css and the scripts use the same words."""
+        if self.unit:
+            return "reversed" if self.outcome is Outcome.REVERSED else "yours"
+        if self.outcome in (Outcome.CLOSED, Outcome.SOLD_OUT):
+            return "over"
+        if self.seconds_needed:
+            return "locked"
+        return "waiting" if self.opens_in_ms else "ready"
+
+
+def rewards() -> QuerySet[Reward]:
+    """With all that `offers` and the templates read."""
+    kinds = [link.name for link in Reward._meta.related_objects if link.parent_link]
+    free = Unit.objects.filter(reward=OuterRef("pk"), state=Unit.State.FREE)
+    return (
+        Reward.objects.select_related("article", *kinds)
+        .defer("article__body")
+        .annotate(any_free=Exists(free), all_paused=Exists(Pause.objects.all()))
+    )
+
+
+def listed() -> QuerySet[Reward]:
+    unexpired = Q(closes_at=None) | Q(closes_at__gt=timezone.now())
+    return rewards().filter(unexpired, listed=True, status__in=Reward.RUNNING).order_by("-any_free", "-pk")
+
+
+def offers(shown: Iterable[Reward], *, reader_id: int | None, visitor: int | None) -> list[Offer]:
+    """The same few queries for any number. While Redis is down, only saved reading time counts."""
+    shown, now = list(shown), timezone.now()
+    own: dict[int, Unit] = {}
+    if reader_id and shown:
+        units = Unit.objects.filter(reward__in=shown, reader_id=reader_id)
+        reversal = Exists(Reversal.objects.filter(unit=OuterRef("pk")))
+        own = {unit.reward_id: unit for unit in units.annotate(is_reversed=reversal)}
+    seconds: dict[int | None, int] = {}
+    if articles := {each.article_id for each in shown if each.min_read_seconds and each.pk not in own}:
+        readings = readings_of(reader_id=reader_id, visitor=visitor).filter(article__in=articles)
+        seconds = {read.article_id: read.seconds for read in history(readings).articles}
+    return [
+        Offer(each, now, own.get(each.pk), seconds.get(each.article_id, 0), _outcome(each, own, now))
+        for each in shown
+    ]
+
+
+def _outcome(reward: Reward, own: dict[int, Unit], now: datetime) -> Outcome | None:
+    if unit := own.get(reward.pk):
+        return Outcome.REVERSED if unit.is_reversed else Outcome.ALREADY_YOURS  # type: ignore[attr-defined]
+    shut_out = reward.shut_out(now, all_paused=reward.all_paused)  # type: ignore[attr-defined]
+    if reward.status in Reward.RUNNING and not reward.any_free and shut_out is not Outcome.CLOSED:  # type: ignore[attr-defined]
+        return Outcome.SOLD_OUT
+    return shut_out
