@@ -15,4 +15,4 @@ def log_outage(service: str, error: BaseException) -> None:
     """At most a line every ten seconds for each service, however large the crowd."""
     if time.monotonic() - _logged_at.get(service, float("-inf")) > 10:
         _logged_at[service] = time.monotonic()
-        logging.getLogger("readingsite").warning("%s failed: %r", service, error)
+        logging.getLogger("readingsite").warning("%s failed: %s: %s", service, type(error).__name__, error)

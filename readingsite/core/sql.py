@@ -3,6 +3,7 @@ import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
@@ -14,6 +15,8 @@ R = TypeVar("R")
 SQL_FAILURES = (DatabaseError, InterfaceError)
 MYSQL_DEADLOCK = 1213
 DEADLOCK_TRIES = 6
+
+_in_snapshot = ContextVar("in_snapshot", default=False)
 
 
 def retry_deadlocks(function: Callable[P, R]) -> Callable[P, R]:
@@ -57,7 +60,7 @@ def exact_key(text: str) -> str:
 @contextmanager
 def one_snapshot() -> Iterator[None]:
     """Every query inside sees the same moment, and no writer is held up."""
-    if connection.in_atomic_block:
+    if connection.in_atomic_block or _in_snapshot.get():
         yield
         return
     with connection.cursor() as cursor:
@@ -65,7 +68,9 @@ def one_snapshot() -> Iterator[None]:
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
         # Not atomic(): on SQLite that takes the write lock.
         cursor.execute("BEGIN")
+        _in_snapshot.set(True)
         try:
             yield
         finally:
+            _in_snapshot.set(False)
             cursor.execute("ROLLBACK")

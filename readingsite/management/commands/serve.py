@@ -1,3 +1,4 @@
+import logging
 import os
 from typing import Any
 
@@ -60,6 +61,8 @@ class Command(BaseCommand):
             workers_kill_timeout=STOP_SECONDS,
             log_enabled=options["verbosity"] > 0,
         )
+        # granian warns of more threads than cores, but these spend their time waiting on SQL and Redis.
+        logging.getLogger("_granian").addFilter(lambda record: "Python threads" not in record.getMessage())
         connections.close_all()  # Workers are forked. redis-py notices a fork by itself; Django does not.
         with counters.shared_by_workers():
             server.serve(target_loader=load_application, wrap_loader=False)
