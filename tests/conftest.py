@@ -13,6 +13,7 @@ from readingsite.core.redis import Breaker
 from tests.support import services
 from tests.support.browser import browser, new_page, page  # noqa: F401
 from tests.support.cast import admin_user, api, cashier, editor, finance, other_reader, reader  # noqa: F401
+from tests.support.reading import clock  # noqa: F401
 from tools.servers import Site, wait_until
 
 SITE_LOGS = {}  # This test's sites, and where its part of each one's log begins.

@@ -1,4 +1,4 @@
-"""The pool's invariants. Each app's audit.py has a `breaches` like this one, and audit_rewards runs them all."""
+"""The pool's invariants. audit_rewards runs `breaches` from every app's audit.py."""
 
 from collections.abc import Iterator
 

@@ -1,0 +1,42 @@
+"""A reader's side of the reading API, and a clock to move."""
+
+from datetime import UTC, datetime
+from io import StringIO
+
+import pytest
+import time_machine
+from django.core.management import call_command
+from rest_framework.test import APIClient
+
+
+@pytest.fixture
+def clock():
+    """Stands still at this second until `clock.shift(seconds)`."""
+    with time_machine.travel(datetime.now(UTC).replace(microsecond=0), tick=False) as traveller:
+        yield traveller
+
+
+class Tab:
+    def __init__(self, client, article):
+        self.client = client
+        response = client.post(f"/api/v1/articles/{article.slug}/readings/")
+        assert response.status_code == 201, response.content
+        self.id, self.token = int(response.json()["id"]), response.json()["token"]
+
+    def send(self, **body):
+        return APIClient().post("/api/v1/beat/", {"token": self.token, **body})
+
+    def beat(self, **body):
+        response = self.send(**body)
+        assert response.status_code == 200, response.content
+        return response.json()["seconds"]
+
+    def state(self):
+        return self.client.get(f"/api/v1/readings/{self.id}/").json()
+
+
+def run(command, *arguments):
+    """What the command printed, to either stream."""
+    output = StringIO()
+    call_command(command, *arguments, stdout=output, stderr=output)
+    return output.getvalue()
