@@ -35,6 +35,30 @@ MENU = [
         ],
     },
     {
+        "title": _("Rewards"),
+        "items": [
+            model(_("Red packets"), "redeem", "redpackets.redpacket"),
+            model(_("Coupons"), "confirmation_number", "coupons.coupon"),
+        ],
+    },
+    {
+        "title": _("Reports"),
+        "items": [
+            page(_("Reading report"), "bar_chart", "articles_report", "reports.view_reading_reports"),
+            page(_("Reward report"), "filter_alt", "rewards_report", "reports.view_reward_reports"),
+            page(_("The books"), "balance", "books_report", "reports.view_books"),
+        ],
+    },
+    {
+        "title": _("Paying"),
+        "items": [
+            model(_("Wins"), "savings", "redpackets.share"),
+            model(_("Withdrawals"), "payments", "wallet.withdrawal"),
+            model(_("Batches"), "receipt_long", "wallet.batch"),
+            model(_("Payees"), "account_balance", "wallet.payee"),
+        ],
+    },
+    {
         "title": _("People"),
         "items": [
             model(_("Accounts"), "person", "accounts.user"),

@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from articles import flush, store
@@ -13,13 +14,16 @@ from readingsite.core import clock
 from readingsite.core.models import Job
 from readingsite.core.redis import RedisDown
 from readingsite.core.store import health
+from readingsite.pool import admin_live
 
 TOP_ARTICLES = 10
 
 
 def add_live_figures(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
+    context["title"] = _("Live")
     if request.user.has_perm("articles.view_reading"):
         context["reading"] = _last_flush() | _from_redis()
+    context["rewards"] = admin_live.overview(request)
     return context
 
 

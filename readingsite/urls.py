@@ -8,6 +8,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
 from readingsite import dashboard
 from readingsite.core import pages
+from readingsite.pool import admin_live
 
 # The admin's own form has no rate limit.
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
@@ -19,11 +20,14 @@ urlpatterns = [
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerView.as_view(), name="api_docs"),
     path("admin/live/", dashboard.live, name="admin_live"),
+    path("admin/reward-switch/", admin.site.admin_view(admin_live.switch), name="admin_reward_switch"),
+    path("admin/reports/", include("readingsite.reports.urls")),
     path("admin/", admin.site.urls),
     path("accounts/", include("readingsite.accounts.urls")),
     path("i18n/", include("django.conf.urls.i18n")),
     path("media/<path:path>", media, {"document_root": settings.MEDIA_ROOT}),
     path("", include("articles.urls")),
+    path("", include("readingsite.wallet.urls")),
     path("", include("readingsite.pool.urls")),
     path("", include("redpackets.urls")),
     path("", include("coupons.urls")),

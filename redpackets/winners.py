@@ -15,7 +15,7 @@ def _shares() -> QuerySet[Unit]:
 
 
 def page_of_winners(packet: RedPacket, *, before: int | None) -> tuple[list[Unit], int | None]:
-    """Latest first, and the next page's `before`. Shares go out in the order of their ids, which is indexed."""
+    """Latest first, and the next page's `before`. Shares go out in id order, which is indexed."""
     won = packet.units.filter(state=Unit.State.WON).order_by("-pk")
     ids = list((won.filter(pk__lt=before) if before else won).values_list("pk", flat=True)[: PER_PAGE + 1])
     page = _shares().filter(pk__in=ids[:PER_PAGE]).order_by("-won_at", "-pk")

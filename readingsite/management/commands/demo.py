@@ -17,6 +17,7 @@ from readingsite.core.commands import stop_signal
 from readingsite.core.redis import RedisDown
 from readingsite.core.sql import SQL_FAILURES
 from readingsite.demo import editor, private_redis, processes
+from readingsite.demo.sample_rewards import offer_rewards
 from readingsite.demo.samples import add_samples
 from readingsite.management.listening import between, free_address
 
@@ -76,6 +77,7 @@ class Command(BaseCommand):
                 private_redis.connect(settings.REDIS_URL).flushall()  # Its ids were another database's.
             self.say("Adding sample content...")
             add_samples()
+        offer_rewards()
 
     def run_until(self, stop: threading.Event, address: str, port: int) -> None:
         commands = [

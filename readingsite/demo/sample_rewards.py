@@ -1,0 +1,39 @@
+"""A red packet and a coupon that can be won whenever the demo starts."""
+
+from datetime import timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+
+from articles.models import Article
+from coupons.models import Coupon
+from readingsite.demo.sample_articles import SAMPLES
+from readingsite.pool import lifecycle, offers
+from redpackets.models import RedPacket
+
+
+def offer_rewards() -> None:
+    """Replaces a sample that has run out or expired. A site without the sample article gets none."""
+    slug, title = SAMPLES[0][:2]
+    article = Article.objects.published().filter(slug=slug, title=title).first()
+    if article is None:
+        return
+    terms = {"article": article, "min_read_seconds": 20, "stock": 50}
+    lasting = Q(closes_at=None) | Q(closes_at__gt=timezone.now() + timedelta(minutes=10))
+    on_offer = set(offers.listed().filter(lasting, any_free=True).values_list("title", flat=True))  # type: ignore[misc]
+    for reward in (
+        Coupon(
+            title="Sample coupon · 示例优惠券",
+            description="A sample: no shop takes it. 仅为示例，不能在商店使用。",
+            amount_off_fen=500,
+            min_spend_fen=3000,
+            valid_days=7,
+            **terms,
+        ),
+        RedPacket(
+            title="Sample red packet · 示例红包", greeting="恭喜发财，大吉大利", total_fen=8800, **terms
+        ),
+    ):
+        if reward.title not in on_offer:
+            reward.save()
+            lifecycle.publish(reward, by=None)

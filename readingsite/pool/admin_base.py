@@ -1,0 +1,194 @@
+"""What the red packets' and the coupons' admins share."""
+
+from functools import partial
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from unfold.decorators import action, display
+
+from readingsite.core.admin_tools import Admin, admin_url, confirmed, share_page
+from readingsite.core.money import FenField, price
+from readingsite.core.outcomes import Outcome, Refused
+from readingsite.pool import admin_live, background, lifecycle, stock
+from readingsite.pool.models import Pause, Reward
+
+Status = Reward.Status
+TERMS = [
+    (_("When and where"), {"fields": ["opens_at", "closes_at", "listed"]}),
+    (_("Who can get it"), {"fields": ["article", "min_read_seconds", "wechat_only"]}),
+]
+COLOURS = {"live": "success", "paused": "warning", "preparing": "info", "scheduled": "info"}
+
+
+def _in_yuan(shown: str) -> str:
+    return price(int(shown)) if shown.isdigit() else shown
+
+
+class RewardAdmin(Admin):
+    list_filter = ["status", "listed"]
+    list_before_template = "admin/rewards/list_tools.html"
+    change_form_outer_before_template = "admin/rewards/panel.html"
+    search_fields = ["title", "public_id"]
+    ordering = ["-pk"]
+    autocomplete_fields = ["article"]
+    actions = None
+    actions_detail = ["publish", "pause", "resume", "close", "duplicate", "share"]
+    warn_unsaved_form = True
+    # The statuses in which each button is shown. The rest always are.
+    OFFERED: dict[str, tuple[str, ...]] = {
+        "publish": (Status.DRAFT,),
+        "pause": (Status.LIVE,),
+        "resume": (Status.PAUSED,),
+        "close": Reward.RUNNING,
+    }
+
+    # The list
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        changelist = super().get_changelist_instance(request)
+        admin_live.add_tallies(changelist.result_list)
+        changelist.all_paused = Pause.objects.exists()
+        return changelist
+
+    @display(description=_("status"), label=COLOURS, ordering="status")
+    def state(self, reward: Reward) -> tuple[str, Any]:
+        shut_out = reward.shut_out(timezone.now(), all_paused=False)
+        if reward.status in Reward.RUNNING and shut_out is Outcome.CLOSED:
+            return Status.CLOSED.value, Status.CLOSED.label
+        if reward.status == Status.LIVE and shut_out is Outcome.NOT_OPEN:
+            return "scheduled", _("Scheduled")
+        return reward.status, reward.get_status_display()
+
+    @display(description=_("Won"))
+    def won(self, reward: Any) -> str:
+        return f"{reward.tally.won:,} / {reward.stock:,}"
+
+    # The form
+
+    @property
+    def readonly_preprocess_fields(self) -> dict[str, Any]:
+        return {field.name: _in_yuan for field in self.model._meta.fields if isinstance(field, FenField)}
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Reward | None = None) -> list[str]:
+        if obj is None or obj.status == Status.DRAFT:
+            return []
+        editable = set(obj.EDITABLE_ONCE_PUBLISHED) - (
+            {"closes_at"} if obj.status == Status.CLOSED else set()
+        )
+        return [name for _title, part in self.fieldsets for name in part["fields"] if name not in editable]
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            return super().changeform_view(request, *args, **kwargs)
+        except Refused as refusal:
+            messages.error(request, _("Nothing was saved. %(reason)s") % {"reason": refusal})
+            return redirect(request.get_full_path())
+
+    def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> Any:
+        if reward := context.get("original"):
+            # As saved: a form with errors has written on its own copy.
+            context |= admin_live.panel(self.object_or_404(request, str(reward.pk)))
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def save_model(self, request: Any, obj: Reward, form: Any, change: bool) -> None:
+        if not change:
+            obj.save()
+            return
+        # A form opened before publishing still sends the terms. Refuse those, rather than drop them.
+        stale = [name for name in self.get_readonly_fields(request, obj) if name in request.POST]
+        fields = list(form.fields) if form.is_draft else form.changed_data + stale
+        lifecycle.save_edits(obj, fields, by=request.user)
+
+    def response_add(self, request: HttpRequest, obj: Reward, post_url_continue: Any = None) -> HttpResponse:
+        if "_save" not in request.POST:
+            return super().response_add(request, obj, post_url_continue)
+        messages.success(request, _("The draft is saved."))
+        return redirect(admin_url(obj))  # Where its Publish button is.
+
+    def get_urls(self) -> list[Any]:
+        name = f"{self.opts.app_label}_{self.opts.model_name}_live"
+        return [path("<int:pk>/live/", self.live, name=name), *super().get_urls()]
+
+    def live(self, request: HttpRequest, pk: int) -> HttpResponse:
+        if not self.admin_site.has_permission(request) or not self.has_view_permission(request):
+            # A redirect would put the sign-in page inside the panel.
+            return HttpResponse(status=403, headers={"HX-Refresh": "true"})
+        reward = self.object_or_404(request, str(pk))
+        if request.GET.get("was") == Status.PREPARING != reward.status:
+            return HttpResponse(headers={"HX-Refresh": "true"})  # It has new buttons.
+        return render(request, "admin/rewards/figures.html", admin_live.panel(reward))
+
+    # Deleting
+
+    def has_delete_permission(self, request: HttpRequest, obj: Reward | None = None) -> bool:
+        return super().has_delete_permission(request) and (obj is None or obj.status == Status.DRAFT)
+
+    def get_deleted_objects(self, objs: QuerySet[Reward], request: HttpRequest) -> tuple[Any, ...]:
+        """Django would load and list every uploaded code."""
+        return [str(reward) for reward in objs], {self.opts.verbose_name_plural: len(objs)}, set(), []
+
+    def delete_model(self, request: HttpRequest, obj: Reward) -> None:
+        if stock.lock(obj).status != Status.DRAFT:
+            raise PermissionDenied
+        while ids := list(obj.units.values_list("pk", flat=True)[: stock.CHUNK]):
+            obj.units.filter(pk__in=ids).delete()
+        obj.delete()
+
+    # The buttons
+
+    def offers(self, action_name: str, obj: Reward) -> bool:
+        return obj.status in self.OFFERED.get(action_name, Status.values)
+
+    @confirmed(
+        _("Publish"),
+        _("It is published as last saved. After that its value and its conditions cannot change."),
+        permissions=["change"],
+        icon="rocket_launch",
+    )
+    def publish(self, request: Any, reward: Reward) -> None:
+        lifecycle.begin_publishing(reward, by=request.user)
+        background.run(partial(stock.restock, reward), units=reward.stock)
+        messages.success(request, _("It is published."))
+
+    @confirmed(_("Pause"), _("Nobody can get it until you resume it."), permissions=["change"], icon="pause")
+    def pause(self, request: Any, reward: Reward) -> None:
+        lifecycle.pause(reward, by=request.user)
+
+    @confirmed(_("Resume"), _("Readers can get it again."), permissions=["change"], icon="play_arrow")
+    def resume(self, request: Any, reward: Reward) -> None:
+        lifecycle.resume(reward, by=request.user)
+
+    @confirmed(
+        _("Close early"),
+        _("Winners keep what they have, and the rest is returned. It cannot open again."),
+        permissions=["change"],
+        icon="block",
+    )
+    def close(self, request: Any, reward: Reward) -> None:
+        units = reward.stock if reward.status in Reward.RUNNING else 0  # A refusal belongs in this request.
+        background.run(partial(lifecycle.close, reward, by=request.user), units=units)
+
+    @confirmed(
+        _("Duplicate"),
+        _("Makes a draft with the same terms, without the opening and closing times."),
+        permissions=["create"],
+        icon="content_copy",
+    )
+    def duplicate(self, request: HttpRequest, reward: Reward) -> str:
+        messages.success(request, _("This is the copy."))
+        return admin_url(lifecycle.duplicate(reward))
+
+    def has_create_permission(self, request: HttpRequest, object_id: Any = None) -> bool:
+        """unfold passes an id, which has_add_permission does not take."""
+        return self.has_add_permission(request)
+
+    @action(description=_("Share"), permissions=["view"], icon="qr_code")
+    def share(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        return share_page(self, request, object_id)

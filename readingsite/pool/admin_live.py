@@ -1,0 +1,79 @@
+"""Live figures for the admin, and the switch over every reward."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib.auth.decorators import permission_required
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+
+from readingsite.accounts.models import name_of
+from readingsite.core.admin_tools import admin_url
+from readingsite.core.models import Job
+from readingsite.core.outcomes import Outcome
+from readingsite.core.redis import RedisDown
+from readingsite.pool import lifecycle, loading, offers, settle
+from readingsite.pool.models import Pause, Reward, Unit
+from readingsite.pool.tally import EXACT_UP_TO, tallies, tally
+
+LATEST = 10
+
+
+def add_tallies(rewards: Iterable[Any]) -> None:
+    """One query for all the small ones. A large one's figures are cached."""
+    small = tallies([reward.pk for reward in rewards if reward.stock <= EXACT_UP_TO])
+    for reward in rewards:
+        reward.tally = small.get(reward.pk) or tally(reward)
+
+
+def panel(reward: Reward) -> dict[str, Any]:
+    figures: dict[str, Any] = {"reward": reward, "all_paused": Pause.objects.exists()}
+    if reward.status == Reward.Status.PREPARING:
+        return figures | {"ready": reward.stock - reward.pending}
+    figures["tally"] = tally(reward)
+    if reward.status == Reward.Status.DRAFT:
+        return figures
+    ids = reward.units.filter(state=Unit.State.WON).order_by("-pk").values_list("pk", flat=True)[:LATEST]
+    latest = Unit.objects.filter(pk__in=list(ids)).select_related("reader", "reversal").order_by("-won_at")
+    figures["winners"] = [(name_of(unit.reader, unit.reader_id), unit) for unit in latest]
+    figures["expired"] = reward.shut_out(timezone.now(), all_paused=False) is Outcome.CLOSED
+    try:
+        return figures | {"counts": loading.pool_of(reward).counts()}
+    except RedisDown:
+        return figures | {"redis_down": True}
+
+
+def overview(request: HttpRequest) -> dict[str, Any] | None:
+    """The front page's part, for the kinds of reward that this user may view."""
+    kinds = [
+        model._meta.model_name
+        for model in Reward.__subclasses__()
+        if request.user.has_perm(f"{model._meta.app_label}.view_{model._meta.model_name}")
+    ]
+    if not kinds and not request.user.has_perm("pool.pause_all"):
+        return None
+    active = Q(status__in=Reward.RUNNING) | Q(status=Reward.Status.PREPARING)
+    rewards = list(offers.rewards().filter(active, kind__in=kinds).order_by("-any_free", "-pk")[: LATEST + 1])
+    add_tallies(rewards[:LATEST])
+    job = Job.objects.filter(name=settle.JOB).first()
+    return {
+        "rows": [(reward, admin_url(reward.specific)) for reward in rewards[:LATEST]],
+        "more": len(rewards) > LATEST,
+        "all_paused": Pause.objects.exists(),
+        "settled": job,
+        "settling_is_late": job is not None and job.lag_seconds > settle.LATE_SECONDS,
+    }
+
+
+@require_POST
+@permission_required("pool.pause_all", raise_exception=True)
+def switch(request: Any) -> HttpResponse:
+    lifecycle.set_all_paused("resume" not in request.POST, by=request.user)
+    back = request.POST.get("next", "")
+    return redirect(
+        back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else "admin:index"
+    )
