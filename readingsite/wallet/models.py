@@ -22,6 +22,9 @@ def new_bill_number() -> str:
 class Batch(models.Model):
     """Withdrawals that finance pays together. Its id is its number."""
 
+    # As it was made, so that the audit notices a row that joins or leaves.
+    size = models.PositiveIntegerField(_("withdrawals"))
+    total_fen = FenField(_("total"))
     created_at = models.DateTimeField(_("created"), default=timezone.now)
     exported_at = models.DateTimeField(_("first exported"), null=True, blank=True)
 

@@ -16,7 +16,12 @@ from readingsite.wallet.models import Batch, Withdrawal
 State = Withdrawal.State
 MOST_ROWS = 1000
 # Money goes out only through a batch, so only a batched row can have been paid or have failed.
-SOURCES = {State.PAID: [State.BATCHED], State.FAILED: [State.BATCHED], State.REJECTED: Withdrawal.OPEN}
+SOURCES = {
+    State.BATCHED: [State.REQUESTED],
+    State.PAID: [State.BATCHED],
+    State.FAILED: [State.BATCHED],
+    State.REJECTED: [State.REQUESTED, State.BATCHED],
+}
 
 
 @dataclass(frozen=True)
@@ -54,11 +59,11 @@ def _summary(rows: list[Withdrawal]) -> str:
 @transaction.atomic
 def make_batch(ids: Collection[int], *, by: User | None) -> Batched:
     """Of these withdrawals, takes those that await review and whose reader is not frozen."""
-    waiting = [row for row in _lock(ids) if row.state == State.REQUESTED]
+    waiting = [row for row in _lock(ids) if row.state in SOURCES[State.BATCHED]]
     rows = _not_frozen(waiting)
     batch = None
     if rows:
-        batch = Batch.objects.create()
+        batch = Batch.objects.create(size=len(rows), total_fen=sum(row.amount_fen for row in rows))
         Withdrawal.objects.filter(pk__in=[row.pk for row in rows]).update(state=State.BATCHED, batch=batch)
         Action.log(by, Action.Kind.BATCH, batch, _summary(rows))
     return Batched(batch, len(rows), frozen=len(waiting) - len(rows), not_waiting=len(ids) - len(waiting))
@@ -74,7 +79,10 @@ def export(batch: Batch, *, by: User | None) -> list[Withdrawal]:
         raise Refused(Outcome.WRONG_STATE, _("Nothing in this batch is left to pay."))
     Batch.objects.filter(pk=batch.pk, exported_at=None).update(exported_at=timezone.now())
     Action.log(by, Action.Kind.EXPORT, batch, _summary(rows))
-    return rows
+    # Read again for the readers: joined to the locking query, they would be locked too.
+    return list(
+        Withdrawal.objects.filter(pk__in=[row.pk for row in rows]).select_related("reader").order_by("pk")
+    )
 
 
 @retry_deadlocks

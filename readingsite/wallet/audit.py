@@ -1,0 +1,61 @@
+"""The wallets' and the books' invariants, for audit_rewards."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from django.db.models import Count, Q, Sum
+
+from readingsite.core.money import price
+from readingsite.wallet.books import books
+from readingsite.wallet.models import LEAST_FEN, Batch, Payee, Withdrawal
+from readingsite.wallet.payees import key_of
+from redpackets.models import Share
+
+State = Withdrawal.State
+MISFITS = {
+    "awaits review but is in a batch": Q(state=State.REQUESTED, batch__isnull=False),
+    "went to payment without a batch": Q(state__in=[State.BATCHED, State.PAID, State.FAILED], batch=None),
+    "was settled once, and is open again": Q(state__in=Withdrawal.OPEN, settled_at__isnull=False),
+    "is settled, with no time": ~Q(state__in=Withdrawal.OPEN) & Q(settled_at=None),
+    "has an unknown state": ~Q(state__in=State.values),
+    "is below ¥1": Q(amount_fen__lt=LEAST_FEN),
+}
+
+
+def breaches() -> Iterator[str]:
+    yield from _money()
+    for fault, condition in MISFITS.items():
+        for bill_number in Withdrawal.objects.filter(condition).values_list("bill_number", flat=True):
+            yield f"withdrawal {bill_number}: {fault}"
+    yield from _batches()
+    for payee in Payee.objects.iterator():
+        if payee.key != key_of(payee.name):
+            yield f"payee {payee.pk}: its key is not its name's, so another account could name it"
+
+
+def _money() -> Iterator[str]:
+    """Adds the wallets up one by one, where `books` takes them as a remainder."""
+    wallets: Counter[int] = Counter()
+    kept = Share.objects.filter(reader__isnull=False, reversal=None)
+    taken = Withdrawal.objects.exclude(state__in=Withdrawal.GIVEN_BACK)
+    for rows, sign in ((kept, 1), (taken, -1)):
+        for reader_id, fen in rows.values_list("reader_id").annotate(fen=Sum("amount_fen")):
+            wallets[reader_id] += sign * int(fen)
+    for reader_id, fen in wallets.items():
+        if fen < 0:
+            yield f"wallet of reader {reader_id}: overdrawn by {price(-fen)}"
+    figures = books()
+    if not figures.balanced:
+        yield f"books: {price(figures.issued_fen)} issued, but {price(figures.accounted_fen)} accounted for"
+    if wallets.total() != figures.in_wallets_fen:
+        yield f"books: {price(figures.in_wallets_fen)} in wallets, which add up to {price(wallets.total())}"
+
+
+def _batches() -> Iterator[str]:
+    now = Batch.objects.annotate(rows=Count("withdrawals"), fen=Sum("withdrawals__amount_fen", default=0))
+    for batch in now:
+        if (batch.rows, batch.fen) != (batch.size, batch.total_fen):
+            yield (
+                f"batch {batch.pk}: made with {batch.size} rows of {price(batch.total_fen)}, "
+                f"but has {batch.rows} of {price(batch.fen)}"
+            )

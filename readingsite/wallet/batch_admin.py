@@ -1,0 +1,85 @@
+from decimal import Decimal
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count, Q, Sum
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import path
+from django.utils.decorators import method_decorator
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from readingsite.accounts.models import name_of
+from readingsite.core.admin_tools import ReadOnlyAdmin, admin_url
+from readingsite.core.exports import FORMATS, export
+from readingsite.core.money import price, yuan
+from readingsite.core.outcomes import Refused
+from readingsite.wallet import paying
+from readingsite.wallet.models import Batch, Withdrawal
+
+State = Withdrawal.State
+HEADER = [_("Bill number"), _("Payee"), _("Amount (¥)"), _("Account"), _("Batch"), _("Requested")]
+
+
+class BatchAdmin(ReadOnlyAdmin):
+    list_display = ["name", "size", "total", "progress", "created_at", "exported_at"]
+    fields = ["size", "total", "created_at", "exported_at"]
+    ordering = ["-pk"]
+    change_form_outer_before_template = "admin/wallet/batch.html"
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        unsettled = Q(withdrawals__state=State.BATCHED)
+        return (
+            super()
+            .get_queryset(request)
+            .annotate(
+                unsettled=Count("withdrawals", filter=unsettled),
+                unsettled_fen=Sum("withdrawals__amount_fen", filter=unsettled, default=0),
+                paid=Count("withdrawals", filter=Q(withdrawals__state=State.PAID)),
+                given_back=Count("withdrawals", filter=Q(withdrawals__state__in=Withdrawal.GIVEN_BACK)),
+                frozen=Count("withdrawals", filter=unsettled & Q(withdrawals__reader__is_frozen=True)),
+            )
+        )
+
+    def get_urls(self) -> list[Any]:
+        view = self.admin_site.admin_view(self.download)
+        return [path("<str:object_id>/export/", view, name="wallet_batch_export"), *super().get_urls()]
+
+    @admin.display(description=_("batch"), ordering="pk")
+    def name(self, batch: Batch) -> str:
+        return str(batch)
+
+    @admin.display(description=_("total"), ordering="total_fen")
+    def total(self, batch: Batch) -> str:
+        return price(batch.total_fen)
+
+    @admin.display(description=_("still to settle"), ordering="unsettled")
+    def progress(self, batch: Any) -> Any:
+        return batch.unsettled or _("None left")
+
+    @method_decorator(require_POST)  # It is logged, so no link or prefetch may set it off.
+    def download(self, request: Any, object_id: str) -> HttpResponse:
+        if not request.user.has_perm("wallet.pay_withdrawal"):
+            raise PermissionDenied
+        batch = self.object_or_404(request, object_id)
+        if request.POST.get("format") not in FORMATS:
+            raise Http404
+        try:
+            rows = paying.export(batch, by=request.user)
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+            return HttpResponseRedirect(admin_url(batch))
+        return export(f"batch-{batch.pk}", request.POST["format"], HEADER, map(_line, rows))
+
+
+def _line(row: Withdrawal) -> list[Any]:
+    account = name_of(row.reader, row.reader_id)
+    return [
+        row.bill_number,
+        row.payee,
+        Decimal(yuan(row.amount_fen)),
+        account,
+        row.batch_id,
+        row.requested_at,
+    ]

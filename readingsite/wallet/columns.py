@@ -1,0 +1,23 @@
+"""Columns that finance's lists share."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from readingsite.accounts.models import name_of
+from readingsite.core.money import price
+
+
+@admin.display(description=_("reader"), ordering="reader__username")
+def account(row: Any) -> str:
+    name = name_of(row.reader, row.reader_id)
+    if row.reader and row.reader.is_frozen:
+        return format_html('{} <b class="rs-link">({})</b>', name, _("frozen"))
+    return name
+
+
+@admin.display(description=_("amount"), ordering="amount_fen")
+def amount(row: Any) -> str:
+    return price(row.amount_fen)

@@ -1,0 +1,29 @@
+"""Everything that has moved a wallet, newest first."""
+
+from django.db.models import F, QuerySet, Value
+
+from readingsite.wallet.models import Withdrawal
+from redpackets.models import Share
+
+
+def entries(reader_id: int) -> QuerySet:
+    """One row a movement. `kind` is won or given_back for money in, reversed or withdrawn for money out."""
+    shares = Share.objects.filter(reader_id=reader_id)
+    withdrawals = Withdrawal.objects.filter(reader_id=reader_id)
+    of_share = {"title": F("reward__title"), "progress": Value(""), "link": F("reward__public_id")}
+    of_withdrawal = {"title": F("payee"), "progress": F("state"), "link": F("bill_number")}
+
+    def moves(rows: QuerySet, kind: str, at: str, columns: dict, note: F | Value) -> QuerySet:
+        return rows.values(at=F(at), kind=Value(kind), row=F("pk"), fen=F("amount_fen"), note=note, **columns)
+
+    given_back = withdrawals.filter(state__in=Withdrawal.GIVEN_BACK)
+    return (
+        moves(shares, "won", "won_at", of_share, Value(""))
+        .union(
+            moves(shares.exclude(reversal=None), "reversed", "reversal__reversed_at", of_share, Value("")),
+            moves(withdrawals, "withdrawn", "requested_at", of_withdrawal, Value("")),
+            moves(given_back, "given_back", "settled_at", of_withdrawal, F("reason")),
+            all=True,
+        )
+        .order_by("-at", "kind", "-row")
+    )

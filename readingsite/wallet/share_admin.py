@@ -1,0 +1,60 @@
+from typing import Any
+
+from django.contrib import admin, messages
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from readingsite.accounts.admin import ReasonForm
+from readingsite.core.admin_tools import ReadOnlyAdmin, confirmed
+from readingsite.wallet import columns
+from readingsite.wallet.reversing import reverse_share
+from redpackets.models import Share
+
+
+class ReversedFilter(admin.SimpleListFilter):
+    title = _("reversal")
+    parameter_name = "reversed"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("yes", _("Reversed")), ("no", _("Not reversed"))]
+
+    def queryset(self, request: HttpRequest, shares: Any) -> Any:
+        return shares.filter(reversal__isnull=self.value() == "no") if self.value() else shares
+
+
+class ShareAdmin(ReadOnlyAdmin):
+    """Won shares only: a list of the free ones would tell an editor what is left to win."""
+
+    account = staticmethod(columns.account)
+    amount = staticmethod(columns.amount)
+    list_display = fields = ["packet", "account", "amount", "won_at", "channel", "reversed"]
+    list_filter = [ReversedFilter]
+    search_fields = ["reader__username", "reward__title", "=reward__public_id"]
+    show_full_result_count = False
+    actions_detail = ["reverse"]
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        won = super().get_queryset(request).filter(state=Share.State.WON)
+        return won.select_related("reader", "reward", "reversal")
+
+    def offers(self, action_name: str, share: Share) -> bool:
+        return not hasattr(share, "reversal")
+
+    @admin.display(description=_("red packet"))
+    def packet(self, share: Share) -> str:
+        return share.reward.title
+
+    @admin.display(description=_("reversal"))
+    def reversed(self, share: Share) -> str:
+        return share.reversal.reason if hasattr(share, "reversal") else "-"
+
+    @confirmed(
+        _("Reverse this win"),
+        _("The amount leaves the reader's wallet for good. The share is not handed out again."),
+        permissions=["pool.add_reversal"],
+        form=ReasonForm,
+        icon="undo",
+    )
+    def reverse(self, request: Any, share: Share, reason: str) -> None:
+        reverse_share(share, by=request.user, reason=reason)
+        messages.success(request, _("The win has been reversed."))

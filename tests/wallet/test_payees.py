@@ -1,0 +1,84 @@
+import pytest
+from django.db import IntegrityError, transaction
+
+from readingsite.accounts.models import Action
+from readingsite.core.outcomes import Refused
+from readingsite.wallet.models import Payee
+from readingsite.wallet.payees import clean_payee, key_of
+from tests.wallet.steps import ask, batch_of, fund, press, settled
+
+
+@pytest.fixture(autouse=True)
+def funded(reader, other_reader):
+    fund(reader, 1000), fund(other_reader, 1000)
+
+
+def refusal(reader, payee):
+    with pytest.raises(Refused) as caught:
+        ask(reader, payee=clean_payee(payee))
+    return caught.value.outcome
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("pay@example.com", " PAY @Example.com"),
+        ("pay@example.com", "ｐａｙ＠ｅｘａｍｐｌｅ．ｃｏｍ\u3000"),
+        ("13800000000", "+86 138-0000-0000"),
+        ("6200000000000000001", "6200-0000-0000-0000-001"),
+    ],
+)
+def test_another_spelling_is_the_same_payee(reader, other_reader, first, second):
+    ask(reader, payee=first)
+    assert refusal(other_reader, second) == "payee_taken"
+    assert ask(reader, payee=clean_payee(second)).payee_key == key_of(first)
+
+
+def test_punctuation_in_a_name_makes_another_payee():
+    assert key_of("a.b@example.com") != key_of("ab@example.com")
+
+
+def test_a_payee_is_fixed_while_waiting_being_paid_and_once_paid(reader):
+    row = ask(reader, payee="old")
+    assert refusal(reader, "new") == "payee_fixed"
+    batch_of([row])
+    assert refusal(reader, "new") == "payee_fixed"
+    settled(row, "paid")
+    settled(ask(reader, payee="old"), "failed")
+    assert refusal(reader, "new") == "payee_fixed"
+
+
+def test_a_payee_that_was_never_paid_can_be_changed_and_is_then_free(reader, other_reader):
+    settled(ask(reader, payee="typo"), "failed")
+    settled(ask(reader, payee="typo"), "rejected")
+    ask(reader, payee="right")
+    ask(other_reader, payee="typo")
+    assert dict(Payee.objects.values_list("name", "reader")) == {"right": reader.pk, "typo": other_reader.pk}
+
+
+def test_a_refused_change_keeps_the_old_payee(reader, other_reader):
+    settled(ask(reader, payee="old"), "failed")
+    ask(other_reader, payee="taken")
+    assert refusal(reader, "taken") == "payee_taken"
+    assert Payee.objects.get(reader=reader).name == "old"
+
+
+def test_deleting_an_account_does_not_free_its_payee(reader, other_reader):
+    ask(reader, payee="mine")
+    reader.delete()
+    assert refusal(other_reader, "mine") == "payee_taken"
+
+
+def test_finance_releases_a_payee(desk, finance, reader, other_reader):
+    settled(ask(reader, payee="old"), "paid")
+    press(desk, f"/admin/wallet/payee/{Payee.objects.get().pk}/release/", reason="Lost card")
+    ask(reader, payee="new"), ask(other_reader, payee="old")
+    logged = Action.objects.get(kind="release_payee")
+    assert (logged.actor, logged.target, logged.detail) == (finance, "old", "reader: Lost card")
+
+
+def test_the_database_holds_both_rules(reader, other_reader):
+    Payee.objects.create(reader=reader, key="a")
+    for fields in ({"reader": reader, "key": "b"}, {"reader": other_reader, "key": "a"}):
+        with pytest.raises(IntegrityError), transaction.atomic():
+            Payee.objects.create(**fields)

@@ -1,0 +1,60 @@
+import pytest
+
+from readingsite.accounts.models import Action
+from readingsite.core.outcomes import Refused
+from readingsite.pool.models import Reversal
+from readingsite.wallet.balance import balance_fen
+from readingsite.wallet.reversing import reverse_share
+from tests.support import make
+from tests.wallet.steps import ask, fund, press, settled
+
+SHARES = "/admin/redpackets/share/"
+
+
+def reverse(desk, share):
+    return press(desk, f"{SHARES}{share.pk}/reverse/", reason="Second account").text
+
+
+def test_a_reversal_is_an_entry_and_the_share_stays_its_holders(desk, finance, reader):
+    share = fund(reader, 500)
+    reverse(desk, share)
+    share.refresh_from_db()
+    assert (share.state, share.reader, balance_fen(reader.pk)) == ("won", reader, 0)
+    logged = Action.objects.get(kind="reverse")
+    assert (logged.actor, logged.detail) == (finance, "¥5.00, reader: Second account")
+    assert "Second account" in desk.get(SHARES, {"reversed": "yes"}).text
+    assert "Second account" not in desk.get(SHARES, {"reversed": "no"}).text
+
+
+def test_a_win_is_reversed_once(desk, reader):
+    share, _ = fund(reader, 500), fund(reader, 500)
+    reverse(desk, share)
+    assert "This win has been reversed." in reverse(desk, share)
+    assert balance_fen(reader.pk) == 500
+
+
+def test_a_win_that_was_withdrawn_is_refused_until_the_withdrawal_is_rejected(desk, reader):
+    share = fund(reader, 500)
+    row = ask(reader, 100)
+    assert "holds ¥4.00, which does not cover this win of ¥5.00" in reverse(desk, share)
+    assert not Reversal.objects.exists()
+    settled(row, "rejected")
+    reverse(desk, share)
+    assert balance_fen(reader.pk) == 0
+
+
+def test_a_deleted_accounts_win_can_be_reversed(desk, reader):
+    share = fund(reader, 500)
+    reader.delete()
+    reverse(desk, share)
+    assert balance_fen(share.reader_id) == 0
+
+
+def test_free_shares_and_codes_are_neither_listed_nor_reversed(desk, reader):
+    packet = make.packet()
+    won, code = make.win(packet, reader), make.win(make.coupon(), reader)
+    assert [share.pk for share in desk.get(SHARES).context["cl"].result_list] == [won.pk]
+    for unit in (packet.units.filter(state="free").first(), code):
+        assert press(desk, f"{SHARES}{unit.pk}/reverse/", reason="Why").status_code == 404
+        with pytest.raises(Refused):
+            reverse_share(unit, by=None, reason="Why")
