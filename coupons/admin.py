@@ -14,6 +14,7 @@ from unfold.decorators import action, display
 from unfold.forms import BaseDialogForm
 from unfold.widgets import UnfoldAdminIntegerFieldWidget
 
+from coupons import code_admin  # noqa: F401  Registers codes and redemptions.
 from coupons.models import MOST_CODES, Coupon
 from readingsite.core.admin_tools import confirmed
 from readingsite.pool import background, stock

@@ -108,7 +108,9 @@ class Coupon(Reward):
         if self.percent_off is None:
             off_fen = self.amount_off_fen or 0
         else:
-            off_fen = int((order_total_fen * self.percent_off / Decimal(100)).to_integral_value(ROUND_HALF_UP))
+            off_fen = int(
+                (order_total_fen * self.percent_off / Decimal(100)).to_integral_value(ROUND_HALF_UP)
+            )
         return min(off_fen, self.max_discount_fen or off_fen, order_total_fen)
 
 

@@ -39,6 +39,9 @@ MENU = [
         "items": [
             model(_("Red packets"), "redeem", "redpackets.redpacket"),
             model(_("Coupons"), "confirmation_number", "coupons.coupon"),
+            model(_("Claimed codes"), "qr_code_2", "coupons.code"),
+            model(_("Redemptions"), "point_of_sale", "coupons.redemption"),
+            page(_("Redeem a code"), "storefront", "cashier", "coupons.add_redemption"),
         ],
     },
     {

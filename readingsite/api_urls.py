@@ -3,6 +3,7 @@ from django.urls import path
 from articles import api as articles
 from articles.beat_api import BeatView
 from coupons import api as coupons
+from coupons import redemption_api as redemptions
 from readingsite.wallet import api as wallet
 from redpackets import api as packets
 
@@ -18,6 +19,9 @@ urlpatterns = [
     path("coupons/", coupons.CouponsView.as_view()),
     path("coupons/<slug:id>/", coupons.CouponView.as_view()),
     path("coupons/<slug:id>/claim/", coupons.ClaimView.as_view(), name="grab_coupon"),
+    path("redemptions/", redemptions.RedemptionsView.as_view()),
+    path("redemptions/quote/", redemptions.QuoteView.as_view()),
+    path("redemptions/<slug:id>/rollback/", redemptions.RollbackView.as_view()),
     path("me/wallet/", wallet.WalletView.as_view()),
     path("me/withdrawals/", wallet.WithdrawalsView.as_view()),
 ]

@@ -1,0 +1,146 @@
+"""Claimed codes and their redemptions. An unclaimed code is shown to nobody."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.urls import URLPattern, path
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from unfold.forms import BaseDialogForm
+from unfold.widgets import UnfoldAdminTextInputWidget
+
+from coupons import redeeming
+from coupons.codes import CODE, normalise
+from coupons.models import Code, Coupon, Redemption
+from coupons.partner.upload_page import upload_page
+from readingsite.accounts.models import User, name_of
+from readingsite.core.admin_tools import ReadOnlyAdmin, confirmed
+from readingsite.core.money import price
+from readingsite.core.outcomes import Outcome
+from readingsite.core.sql import exact_key
+
+
+def _with_code(typed: str) -> QuerySet[Code]:
+    code = normalise(typed)
+    return Code.objects.filter(code=code) if CODE.fullmatch(code) else Code.objects.none()
+
+
+class ReversalForm(BaseDialogForm):
+    reason = forms.CharField(label=_("Reason"), max_length=200, widget=UnfoldAdminTextInputWidget)
+
+
+class CouponFilter(admin.RelatedFieldListFilter):
+    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[Any]:
+        return list(
+            Coupon.objects.exclude(status=Coupon.Status.DRAFT).order_by("-pk").values_list("pk", "title")
+        )
+
+
+@admin.register(Code)
+class CodeAdmin(ReadOnlyAdmin):
+    list_display = ("code", "reward", "holder", "standing", "last_day", "won_at")
+    fields = (*list_display, "channel", "address", "reversal_reason")
+    list_filter = (("reward", CouponFilter),)
+    search_fields = ("code",)
+    search_help_text = _("A whole code or username")
+    ordering = ("-pk",)
+    show_full_result_count = False
+    actions_detail = ("reverse",)
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(lambda request, pk: upload_page(self, request, pk))
+        return [path("import/<int:pk>/", view, name="coupons_code_import"), *super().get_urls()]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Code]:
+        return redeeming.claimed_codes().select_related("reader").order_by(*self.ordering)
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        if term := search_term.replace("\0", "").strip():
+            codes = list(_with_code(term).values_list("pk", flat=True))
+            readers = list(User.objects.filter(username=term).values_list("pk", flat=True))
+            queryset = queryset.filter(Q(pk__in=codes) | Q(reader__in=readers))
+        return queryset, False
+
+    @admin.display(description=_("reader"))
+    def holder(self, unit: Code) -> str:
+        return name_of(unit.reader, unit.reader_id)
+
+    @admin.display(description=_("state"))
+    def standing(self, unit: Code) -> str:
+        return redeeming.Standing(unit).name
+
+    @admin.display(description=_("valid through"))
+    def last_day(self, unit: Code) -> Any:
+        return redeeming.Standing(unit).last_day or "-"
+
+    @admin.display(description=_("reason for reversing"))
+    def reversal_reason(self, unit: Code) -> str:
+        return unit.reversal.reason if hasattr(unit, "reversal") else "-"
+
+    def offers(self, action_name: str, obj: Code) -> bool:
+        return redeeming.Standing(obj).outcome in (Outcome.USABLE, Outcome.EXPIRED)
+
+    @confirmed(
+        _("Reverse the win"),
+        _("The code can then never be used, and is not handed out again."),
+        permissions=["pool.add_reversal"],
+        form=ReversalForm,
+        icon="undo",
+    )
+    def reverse(self, request: Any, unit: Code, reason: str) -> None:
+        redeeming.reverse_win(unit, reason=reason, by=request.user)
+        messages.success(request, gettext("The win has been reversed."))
+
+
+@admin.register(Redemption)
+class RedemptionAdmin(ReadOnlyAdmin):
+    list_display = ("code", "coupon", "order_id", "total", "discount", "redeemed_at", "rolled_back_at")
+    fields = ("public_id", *list_display)
+    list_filter = (("unit__reward", CouponFilter), "day", ("rolled_back_at", admin.EmptyFieldListFilter))
+    list_select_related = ("unit__reward",)
+    search_fields = ("order_id",)
+    search_help_text = _("A whole code, order or id")
+    show_full_result_count = False
+    actions_detail = ("roll_back",)
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """Django would let in whoever may roll back, and a rolled-back code can be spent."""
+        return request.user.has_perm("coupons.view_redemption")
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        if term := search_term.replace("\0", "").strip():
+            codes = list(_with_code(term).values_list("pk", flat=True))
+            queryset = queryset.filter(Q(unit__in=codes) | Q(order_key=exact_key(term)) | Q(public_id=term))
+        return queryset, False
+
+    @admin.display(description=_("code"))
+    def code(self, redemption: Redemption) -> str:
+        return str(redemption.unit.code)
+
+    @admin.display(description=_("coupon"))
+    def coupon(self, redemption: Redemption) -> str:
+        return redemption.unit.reward.title
+
+    @admin.display(description=_("order total"), ordering="order_total_fen")
+    def total(self, redemption: Redemption) -> str:
+        return price(redemption.order_total_fen)
+
+    @admin.display(description=_("discount"), ordering="discount_fen")
+    def discount(self, redemption: Redemption) -> str:
+        return price(redemption.discount_fen)
+
+    def offers(self, action_name: str, obj: Redemption) -> bool:
+        return obj.rolled_back_at is None
+
+    @confirmed(
+        _("Roll back"),
+        _("The code can then be used for another order. The shop is not told."),
+        permissions=["coupons.change_redemption"],
+        icon="undo",
+    )
+    def roll_back(self, request: Any, redemption: Redemption) -> None:
+        redeeming.roll_back(redemption, by=request.user)
+        messages.success(request, gettext("The redemption has been rolled back."))

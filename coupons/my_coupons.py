@@ -1,0 +1,30 @@
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from coupons.cashier import link_for
+from coupons.redeeming import Standing, claimed_codes
+from readingsite.core.outcomes import Outcome
+from readingsite.core.pages import qr_code
+
+PER_PAGE = 10
+
+
+@require_safe
+@never_cache
+@login_required
+def my_coupons(request: Any) -> HttpResponse:
+    """Those that can be used come first, and only they get a QR code."""
+    mine = map(Standing, claimed_codes().filter(reader=request.user).order_by("-won_at", "-pk"))
+    ordered = sorted(mine, key=lambda standing: standing.outcome is not Outcome.USABLE)
+    page = Paginator(ordered, PER_PAGE).get_page(request.GET.get("page"))
+    rows = [
+        (each, qr_code(link_for(str(each.unit.code))) if each.outcome is Outcome.USABLE else None)
+        for each in page
+    ]
+    return render(request, "coupons/my_coupons.html", {"page": page, "rows": rows})

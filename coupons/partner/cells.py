@@ -1,0 +1,49 @@
+"""What makes a cell a code."""
+
+import re
+
+from django.utils.translation import gettext as _
+
+from coupons.codes import CODE, normalise
+from coupons.partner.files import Damaged
+from readingsite.pool.models import CODE_LENGTH_LIMIT
+
+# How people keep a spreadsheet from reading a code as a number.
+KEPT_AS_TEXT = re.compile(r"=\"(.*)\"|'(.*)")
+# 2.19E+26, 2E+26 and 1234.0, but not the hexadecimal 12E45.
+MANGLED_NUMBER = re.compile(r"\d[.,]\d+E[+-]?\d+|\d+E\+\d+|\d+\.00?")
+PLACEHOLDER = re.compile(r"=.*|#(N/A|[A-Z/0]+[!?])|N/A|NULL|NONE|NAN|[^A-Z0-9]+")
+
+
+def code_in(cell: str) -> str:
+    code = normalise(cell)
+    kept = KEPT_AS_TEXT.fullmatch(code)
+    return normalise(kept[1] or kept[2] or "") if kept else code
+
+
+def fault_of(cell: str, code: str) -> str | None:
+    if not code:
+        return _("it has no code. Fill it in, or delete the row.")
+    if isinstance(cell, Damaged) or MANGLED_NUMBER.fullmatch(code):
+        cause = _(
+            "a spreadsheet has turned the code into a number or date, “%(code)s”, and digits may be lost. "
+            "Get the original list, and keep the column as text."
+        )
+    elif len(code) > CODE_LENGTH_LIMIT:
+        cause = _("“%(code)s” is longer than 64 characters.")
+    elif not CODE.fullmatch(code):
+        cause = _(
+            "“%(code)s” is not a code. Use A to Z, digits and ASCII signs, with no space, quote, comma, "
+            "semicolon or bar."
+        )
+    elif PLACEHOLDER.fullmatch(code):
+        cause = _("“%(code)s” is a formula, an error or a placeholder, not a code.")
+    else:
+        return None
+    return cause % {"code": shown(cell)}
+
+
+def shown(cell: str) -> str:
+    """Short and printable, for a message."""
+    text = "".join(letter if letter.isprintable() else "\ufffd" for letter in cell.strip()[:71])
+    return text[:70] + "…" if len(text) > 70 else text

@@ -1,0 +1,115 @@
+"""A file's codes, checked, and kept on disk so that a million take little memory."""
+
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import IO
+
+from django.utils.translation import gettext as _
+
+from coupons.models import MOST_CODES
+from coupons.partner.cells import code_in, fault_of, shown
+from coupons.partner.files import HEAD_ROWS, BadList, Number, Row, Table, tables
+from coupons.partner.layout import Layout, find_layout, named_header
+
+CHUNK = 5000
+
+Progress = Callable[[int], object]  # Told how many more codes are done.
+
+
+def quietly(count: int) -> None:
+    pass
+
+
+def bad_row(number: int, cause: str) -> BadList:
+    return BadList(_("Row %(row)s: %(cause)s") % {"row": number, "cause": cause})
+
+
+@dataclass
+class CodeList:
+    scratch: sqlite3.Connection
+    sheet: str | None
+    layout: Layout
+    count: int = 0
+    other_sheets: Sequence[str] = ()
+    numbers: int = 0  # Cells that the spreadsheet held as numbers.
+
+    def chunks(self, size: int = CHUNK) -> Iterator[dict[str, int]]:
+        """Codes and their rows, in the file's order."""
+        cursor = self.scratch.execute("SELECT code, row FROM codes ORDER BY row")
+        while chunk := cursor.fetchmany(size):
+            yield dict(chunk)
+
+    @property
+    def first_codes(self) -> list[str]:
+        return list(next(self.chunks(5)))
+
+    @property
+    def notes(self) -> list[str]:
+        """What a person should look at before confirming."""
+        skipped = _("Row %(row)s is taken for a title, and skipped: “%(text)s”")
+        notes = [
+            skipped % {"row": row.number, "text": shown(" ".join(row.cells))} for row in self.layout.skipped
+        ]
+        notes += [_("The sheet “%(sheet)s” is skipped.") % {"sheet": name} for name in self.other_sheets]
+        if self.numbers:
+            detail = _("Codes stored as numbers: %(count)s. Check that none has lost a leading zero.")
+            notes.append(detail % {"count": f"{self.numbers:,}"})
+        return notes
+
+    def add(self, row: Row) -> None:
+        cell = row.cell(self.layout.index)
+        code = code_in(cell)
+        if fault := fault_of(cell, code):
+            raise bad_row(row.number, fault)
+        # In text, an unquoted separator has cut a code in two or moved it to another column.
+        if self.sheet is None and "".join(row.cells[self.layout.width :]).strip():
+            raise bad_row(
+                row.number, _("it has more columns than the first row. Look for a stray separator.")
+            )
+        if code == self.layout.heading.upper():
+            raise bad_row(row.number, _("it repeats the heading. Delete the row."))
+        if self.count == MOST_CODES:
+            raise bad_row(row.number, _("a coupon has at most 1,000,000 codes."))
+        try:
+            self.scratch.execute("INSERT INTO codes VALUES (?, ?)", (row.number, code))
+        except sqlite3.IntegrityError:
+            (earlier,) = self.scratch.execute("SELECT row FROM codes WHERE code = ?", (code,)).fetchone()
+            cause = _(
+                "“%(code)s” is a duplicate of row %(row)s. Case and width do not make a code different."
+            )
+            raise bad_row(row.number, cause % {"code": shown(cell), "row": earlier}) from None
+        self.count += 1
+        self.numbers += isinstance(cell, Number)
+
+
+@contextmanager
+def read_codes(
+    file: IO[bytes], *, column: str = "", first_row: int | None = None, progress: Progress = quietly
+) -> Iterator[CodeList]:
+    """Reads the whole file, and raises BadList at its first fault."""
+    # With no name, SQLite uses a private temporary file that goes when it is closed.
+    with closing(sqlite3.connect("")) as scratch:
+        scratch.execute("PRAGMA cache_size = -32000")  # KiB
+        scratch.execute("CREATE TABLE codes (row INTEGER PRIMARY KEY, code TEXT UNIQUE)")
+        filled = [(each, head) for each in tables(file) if (head := list(islice(each.rows, HEAD_ROWS)))]
+        table, head = _table_of_codes(filled)
+        codes = CodeList(scratch, table.sheet, find_layout(head, column=column, first_row=first_row))
+        codes.other_sheets = [str(each.sheet) for each, _head in filled if each is not table]
+        for row in chain(head, table.rows):
+            if row.number >= codes.layout.first_row:
+                codes.add(row)
+                progress(1)
+        yield codes
+
+
+def _table_of_codes(filled: list[tuple[Table, list[Row]]]) -> tuple[Table, list[Row]]:
+    if not filled:
+        raise BadList(_("The file has no codes."))
+    chosen = [(table, head) for table, head in filled if named_header(head)] or filled
+    if len(chosen) > 1:
+        detail = _("More than one sheet could hold the codes: %(sheets)s. Save each as a file of its own.")
+        raise BadList(detail % {"sheets": ", ".join(str(table.sheet) for table, _head in chosen)})
+    return chosen[0]

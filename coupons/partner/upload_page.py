@@ -1,0 +1,77 @@
+"""Preview, then confirm. The browser sends the file both times, so no server keeps unclaimed codes on disk."""
+
+import hashlib
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from coupons.models import Coupon
+from coupons.partner import importing
+from coupons.partner.code_list import read_codes
+from coupons.partner.files import BadList
+from coupons.partner.layout import WhichColumn, WhichRow
+from readingsite.core.admin_tools import Admin, admin_url, go_to
+from readingsite.core.limits import UPLOAD_BYTES, too_large, validate_upload
+from readingsite.core.outcomes import Refused
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(label=_("File"), validators=[validate_upload])
+    column = forms.CharField(required=False, max_length=100)
+    first_row = forms.IntegerField(required=False, min_value=1)
+    confirm = forms.CharField(required=False)
+
+
+def upload_page(admin: Admin, request: Any, pk: int) -> HttpResponse:
+    if not request.user.has_perm("coupons.change_coupon"):
+        raise PermissionDenied
+    coupon = get_object_or_404(Coupon, pk=pk)
+    context: dict[str, Any] = {
+        "title": gettext("Upload codes for “%(title)s”") % {"title": coupon},
+        "back": admin_url(coupon),
+        "most_bytes": UPLOAD_BYTES,
+        "too_large": too_large("20 MiB"),
+    }
+    try:
+        context["stock"] = importing.stock_after(coupon, 0)
+        if request.method == "POST" and _preview_or_import(request, coupon, context):
+            return go_to(request, admin_url(coupon))
+    except WhichColumn as question:
+        context |= {"question": gettext("Which column holds the codes?"), "columns": question.columns}
+    except WhichRow as question:
+        context["question"] = question
+    except (BadList, Refused) as refusal:
+        context["error"] = refusal
+    part = "import_result" if "HX-Request" in request.headers else "import"
+    return admin.page(request, f"admin/coupons/{part}.html", **context)
+
+
+def _preview_or_import(request: Any, coupon: Coupon, context: dict[str, Any]) -> bool:
+    """Imports only the very codes that a preview showed."""
+    form = UploadForm(request.POST, request.FILES)
+    if not form.is_valid():
+        raise BadList(" ".join(str(error) for errors in form.errors.values() for error in errors))
+    file, column, first_row, confirm = (form.cleaned_data[name] for name in form.fields)
+    context |= {"column": column, "first_row": first_row, "has_file": True}
+    with read_codes(file.file, column=column, first_row=first_row) as codes:
+        digest = hashlib.sha256()
+        for chunk in codes.chunks():
+            digest.update(" ".join([*chunk, ""]).encode())
+        if confirm == digest.hexdigest():
+            importing.import_codes(coupon, codes, name=file.name, by=request.user)
+            messages.success(request, gettext("Codes imported: %(count)s.") % {"count": f"{codes.count:,}"})
+            return True
+        context["columns"] = codes.layout.columns
+        context |= {
+            "new_stock": importing.check_codes(coupon, codes),
+            "codes": codes,
+            "first_codes": codes.first_codes,
+            "digest": digest.hexdigest(),
+        }
+    return False

@@ -1,0 +1,167 @@
+"""Spending a code, and taking that or the win back. Each change locks the code's row first."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from coupons.codes import CODE, normalise
+from coupons.models import Code, Coupon, Redemption
+from readingsite.accounts.models import Action, User
+from readingsite.core.money import price, yuan
+from readingsite.core.outcomes import Outcome, Refused
+from readingsite.core.sql import exact_key, retry_deadlocks
+from readingsite.pool.models import Reversal, Unit
+
+STATE_NAMES = {
+    Outcome.USABLE: gettext_lazy("Ready to use"),
+    Outcome.ALREADY_USED: gettext_lazy("Used"),
+    Outcome.EXPIRED: gettext_lazy("Expired"),
+    Outcome.REVERSED: gettext_lazy("Reversed"),
+}
+
+
+def claimed_codes() -> QuerySet[Code]:
+    """With all that `Standing` asks of each."""
+    return (
+        Code.objects.filter(state=Unit.State.WON)
+        .select_related("reward__coupon")
+        .annotate(
+            is_used=Exists(Redemption.objects.filter(live_unit=OuterRef("pk"))),
+            is_reversed=Exists(Reversal.objects.filter(unit=OuterRef("pk"))),
+        )
+    )
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where one of `claimed_codes` stands now."""
+
+    unit: Code
+
+    @property
+    def coupon(self) -> Coupon:
+        return self.unit.reward.specific
+
+    @property
+    def last_day(self) -> date | None:
+        return self.coupon.last_day(self.unit.won_on or timezone.localdate(self.unit.won_at))
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.unit.is_reversed:  # type: ignore[attr-defined]
+            return Outcome.REVERSED
+        if self.unit.is_used:  # type: ignore[attr-defined]
+            return Outcome.ALREADY_USED
+        if self.last_day and self.last_day < timezone.localdate():
+            return Outcome.EXPIRED
+        return Outcome.USABLE
+
+    @property
+    def name(self) -> str:
+        return str(STATE_NAMES[self.outcome])
+
+    def refuse_unless_usable(self) -> None:
+        outcome = self.outcome
+        if outcome is Outcome.EXPIRED and self.last_day:
+            detail = _("This code has expired: its last day was %(day)s.")
+            raise Refused(outcome, detail % {"day": date_format(self.last_day)})
+        if outcome is not Outcome.USABLE:
+            raise Refused(outcome)
+
+    def quote_fen(self, order_total_fen: int) -> int:
+        """The discount that redeeming would give, or its refusal."""
+        self.refuse_unless_usable()
+        minimum_fen = self.coupon.min_spend_fen
+        if order_total_fen < minimum_fen:
+            detail = _("This coupon needs an order of at least %(minimum)s.") % {
+                "minimum": price(minimum_fen)
+            }
+            raise Refused(Outcome.BELOW_MINIMUM, detail, min_spend=yuan(minimum_fen))
+        return self.coupon.discount_fen(order_total_fen)
+
+
+class Redeemed(NamedTuple):
+    redemption: Redemption
+    is_new: bool
+
+
+def look_up(typed: str) -> Standing:
+    """An unclaimed code is as unknown as a made-up one."""
+    code = normalise(typed)
+    unit = claimed_codes().filter(code=code).first() if CODE.fullmatch(code) else None
+    if unit is None:
+        raise Refused(Outcome.UNKNOWN_CODE)
+    return Standing(unit)
+
+
+def _lock(unit_id: int) -> None:
+    """On its own, since a join would lock the coupon's row too and make winners wait."""
+    Unit.objects.select_for_update().values("pk").get(pk=unit_id)
+
+
+def _locked(unit_id: int) -> Standing:
+    _lock(unit_id)
+    return Standing(claimed_codes().get(pk=unit_id))
+
+
+@retry_deadlocks
+@transaction.atomic
+def redeem(*, code: str, order_id: str, order_total_fen: int, by: User | None) -> Redeemed:
+    standing = _locked(look_up(code).unit.pk)
+    unit, order_key = standing.unit, exact_key(order_id)
+    # Before any other check: a repeat gets its answer even if the code has expired since.
+    if earlier := Redemption.objects.filter(unit=unit, order_key=order_key).first():
+        if earlier.rolled_back_at:
+            raise Refused(Outcome.ROLLED_BACK)
+        if earlier.order_total_fen != order_total_fen:
+            raise Refused(Outcome.ORDER_MISMATCH)
+        return Redeemed(earlier, is_new=False)
+    now = timezone.now()  # Before the check, so that a code is never on record as used after its last day.
+    redemption = Redemption.objects.create(
+        unit=unit,
+        live_unit=unit.pk,
+        order_id=order_id,
+        order_key=order_key,
+        order_total_fen=order_total_fen,
+        discount_fen=standing.quote_fen(order_total_fen),
+        redeemed_at=now,
+        day=timezone.localdate(now),
+    )
+    Action.log(by, Action.Kind.REDEEM, redemption, _amounts(redemption))
+    return Redeemed(redemption, is_new=True)
+
+
+@retry_deadlocks
+@transaction.atomic
+def roll_back(redemption: Redemption, *, by: User | None) -> None:
+    """Frees the code for another order. A repeat changes nothing."""
+    _lock(redemption.unit_id)
+    live = Redemption.objects.filter(pk=redemption.pk, rolled_back_at=None)
+    if live.update(live_unit=None, rolled_back_at=timezone.now()):
+        Action.log(by, Action.Kind.ROLL_BACK, redemption, _amounts(redemption))
+    redemption.refresh_from_db()
+
+
+@retry_deadlocks
+@transaction.atomic
+def reverse_win(unit: Unit, *, reason: str, by: User | None) -> None:
+    """Makes a claimed code worthless for good. A repeat changes nothing."""
+    if not claimed_codes().filter(pk=unit.pk).exists():
+        raise Refused(Outcome.UNKNOWN_CODE)
+    standing = _locked(unit.pk)
+    if standing.outcome is Outcome.ALREADY_USED:
+        raise Refused(Outcome.ALREADY_USED, _("This code has been used. Roll its redemption back first."))
+    if standing.outcome is not Outcome.REVERSED:
+        Reversal.objects.create(unit=standing.unit, reason=reason)
+        Action.log(by, Action.Kind.REVERSE, standing.unit, reason)
+
+
+def _amounts(redemption: Redemption) -> str:
+    return f"{price(redemption.order_total_fen)} − {price(redemption.discount_fen)}"

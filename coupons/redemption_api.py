@@ -1,0 +1,99 @@
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.views import APIView
+
+from coupons import redeeming
+from coupons.models import ORDER_ID_LIMIT, Redemption
+from readingsite.core.api import AnswerSerializer, YuanField, answer, refusals, staff_with, validated
+from readingsite.core.money import yuan
+from readingsite.core.outcomes import Outcome
+
+CODE_REFUSALS = (
+    Outcome.UNKNOWN_CODE,
+    Outcome.ALREADY_USED,
+    Outcome.EXPIRED,
+    Outcome.REVERSED,
+    Outcome.BELOW_MINIMUM,
+)
+
+
+class BasketSerializer(serializers.Serializer):
+    code = serializers.CharField(max_length=200, help_text="Case, outer spaces and width do not matter.")
+    order_total = YuanField(source="order_total_fen", help_text="Before the discount.")
+
+
+class OrderSerializer(BasketSerializer):
+    order_id = serializers.CharField(max_length=ORDER_ID_LIMIT, help_text="The shop's own. Case matters.")
+
+
+class DiscountSerializer(AnswerSerializer):
+    discount = YuanField()
+    coupon = serializers.CharField(help_text="The coupon's id.")
+
+
+class QuoteSerializer(DiscountSerializer):
+    title = serializers.CharField()
+    last_day = serializers.DateField(allow_null=True)
+
+
+class RedeemedSerializer(DiscountSerializer):
+    id = serializers.CharField()
+
+
+class RolledBackSerializer(AnswerSerializer):
+    id = serializers.CharField()
+
+
+class QuoteView(APIView):
+    permission_classes = staff_with("coupons.add_redemption")
+
+    @extend_schema(request=BasketSerializer, responses={200: QuoteSerializer, **refusals(*CODE_REFUSALS)})
+    def post(self, request: Any) -> HttpResponse:
+        """What redeeming would give: `usable`, or the same refusal. Changes and reserves nothing."""
+        basket = validated(BasketSerializer, request)
+        standing = redeeming.look_up(basket["code"])
+        return answer(
+            Outcome.USABLE,
+            discount=yuan(standing.quote_fen(basket["order_total_fen"])),
+            coupon=standing.coupon.public_id,
+            title=standing.coupon.title,
+            last_day=standing.last_day,
+        )
+
+
+class RedemptionsView(APIView):
+    permission_classes = staff_with("coupons.add_redemption")
+
+    @extend_schema(
+        request=OrderSerializer,
+        responses={
+            201: RedeemedSerializer,
+            200: RedeemedSerializer,
+            **refusals(*CODE_REFUSALS, Outcome.ORDER_MISMATCH, Outcome.ROLLED_BACK),
+        },
+    )
+    def post(self, request: Any) -> HttpResponse:
+        """Redeems a code for an order: 201 `redeemed`. A repeat gets 200 and the same body."""
+        redemption, is_new = redeeming.redeem(**validated(OrderSerializer, request), by=request.user)
+        return answer(
+            Outcome.REDEEMED,
+            status=201 if is_new else 200,
+            id=redemption.public_id,
+            discount=yuan(redemption.discount_fen),
+            coupon=redemption.unit.reward.public_id,
+        )
+
+
+class RollbackView(APIView):
+    permission_classes = staff_with("coupons.change_redemption")
+
+    @extend_schema(request=None, responses={200: RolledBackSerializer, **refusals()})
+    def post(self, request: Any, id: str) -> HttpResponse:
+        """Frees the code for another order: 200 `rolled_back`, for a repeat too."""
+        redemption = get_object_or_404(Redemption, public_id=id)
+        redeeming.roll_back(redemption, by=request.user)
+        return answer(Outcome.ROLLED_BACK, status=200, id=redemption.public_id)
