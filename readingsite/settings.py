@@ -117,6 +117,7 @@ INSTALLED_APPS = [
     "redpackets",
     "coupons",
     "readingsite.wallet",
+    "readingsite.reports",
 ]
 MIDDLEWARE = [
     "readingsite.ops.routes.ops_middleware",

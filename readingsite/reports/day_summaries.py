@@ -1,0 +1,149 @@
+"""Works out a day's summaries from its readings."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from datetime import date, datetime
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Q, QuerySet, Sum
+from django.utils import timezone
+
+from articles.models import ArticleDay, Reading
+from readingsite.core.sql import one_snapshot, retry_deadlocks
+from readingsite.reports.freshness import Stale
+from readingsite.reports.histograms import merge
+from readingsite.reports.models import ArticleSummary, SiteSummary
+
+SUMS = ("readings", "seconds", "client_readings", "client_seconds")
+HISTOGRAMS = ("readings_by_seconds", "readings_by_depth", "readings_by_channel", "seconds_by_channel")
+# An account outranks a visitor's cookie. A reading with neither is a reader of its own.
+READERS = (
+    Count("reader", distinct=True)
+    + Count("visitor", distinct=True, filter=Q(reader=None))
+    + Count("pk", filter=Q(reader=None, visitor=None))
+)
+
+
+def stale_article_days(article_id: int, within: Q) -> Iterator[Stale]:
+    summaries = ArticleSummary.objects.filter(within, article=article_id)
+    known = {
+        day: (revision, at) for day, revision, at in summaries.values_list("day", "revision", "updated_at")
+    }
+    days = ArticleDay.objects.filter(within, article=article_id, pruned=False).order_by("day")
+    for day, revision, readings in days.values_list("day", "revision", "readings"):
+        summarised, updated_at = known.get(day, (None, None))
+        if summarised != revision:
+            yield Stale(readings, updated_at, partial(update_day, day, article_id))
+
+
+def stale_site_days(within: Q) -> Iterator[Stale]:
+    summaries = SiteSummary.objects.filter(within).values_list("day", "mark", "updated_at")
+    known = {day: (mark, at) for day, mark, at in summaries}
+    marks = _marks(within)
+    for day in sorted(marks.keys() | known.keys()):
+        (mark, readings), (summarised, updated_at) = marks.get(day, ("", 0)), known.get(day, (None, None))
+        if summarised != mark:
+            yield Stale(readings, updated_at, partial(update_day, day))
+
+
+def _marks(within: Q) -> dict[date, tuple[str, int]]:
+    days = ArticleDay.objects.filter(within).values_list("day")
+    sums = days.annotate(Count("pk"), Sum("revision"), Sum("seconds"), Sum("readings"))
+    return {day: (":".join(map(str, figures)), int(figures[-1])) for day, *figures in sums}
+
+
+def update_day(day: date, article_id: int | None = None) -> None:
+    """One article's summary, or with none named every article's and the site's."""
+    scope = Q(day=day) if article_id is None else Q(day=day, article=article_id)
+    now = timezone.now()
+    with one_snapshot():
+        days = list(ArticleDay.objects.filter(scope))
+        known = dict(ArticleSummary.objects.filter(scope).values_list("article", "revision"))
+        stale = [each for each in days if not each.pruned and known.get(each.article_id) != each.revision]
+        summaries = _summarise(day, stale, now)
+        site = _summarise_site(day, days, summaries, now) if days and article_id is None else None
+    _save(day, days, summaries, site)
+    if not days and article_id is None:
+        SiteSummary.objects.filter(day=day).delete()
+
+
+def _readings(day: date, days: list[ArticleDay]) -> QuerySet[Reading]:
+    return Reading.objects.filter(article__in=[each.article_id for each in days], day=day, counted=True)
+
+
+def _summarise(day: date, days: list[ArticleDay], now: datetime) -> list[ArticleSummary]:
+    readings = _readings(day, days)
+    sums: dict[int, Counter[str]] = defaultdict(Counter)
+    pairs: dict[tuple[int, str], list[tuple[Any, int]]] = defaultdict(list)
+    for pk, client_reported, seconds, count in _counts(readings, "client_reported", "seconds"):
+        sums[pk].update(readings=count, seconds=seconds * count)
+        if client_reported:
+            sums[pk].update(client_readings=count, client_seconds=seconds * count)
+        pairs[pk, "readings_by_seconds"].append((seconds, count))
+    # Scrolling on another site cannot be seen.
+    for pk, depth, count in _counts(readings.filter(client_reported=False), "depth"):
+        pairs[pk, "readings_by_depth"].append((depth, count))
+    for pk, channel, count, seconds in _counts(readings, "channel").annotate(Sum("seconds")):
+        pairs[pk, "readings_by_channel"].append((channel, count))
+        pairs[pk, "seconds_by_channel"].append((channel, int(seconds)))
+    readers = dict(readings.values_list("article").annotate(readers=READERS))
+    return [
+        ArticleSummary(
+            article_id=(pk := each.article_id),
+            day=day,
+            revision=each.revision,
+            updated_at=now,
+            readers=readers.get(pk, 0),
+            **{name: sums[pk][name] for name in SUMS},
+            **{name: pairs[pk, name] for name in HISTOGRAMS},
+        )
+        for each in days
+    ]
+
+
+def _counts(readings: QuerySet[Reading], *columns: str) -> QuerySet[Any, Any]:
+    return readings.values_list("article", *columns).annotate(Count("pk"))
+
+
+def _summarise_site(
+    day: date, days: list[ArticleDay], new: list[ArticleSummary], now: datetime
+) -> SiteSummary:
+    parts = [*new, *ArticleSummary.objects.filter(day=day).exclude(article__in=[s.article_id for s in new])]
+    if any(each.pruned for each in days):
+        # Readers cannot be told apart any more. Only deleting an article brings a pruned day here.
+        before = SiteSummary.objects.filter(day=day).values_list("readers", flat=True)
+        readers = min([*before, sum(part.readers for part in parts)])
+    elif len(parts) == 1:
+        readers = parts[0].readers
+    else:
+        readers = _readings(day, days).aggregate(readers=READERS)["readers"]
+    return SiteSummary(
+        day=day,
+        mark=_marks(Q(day=day))[day][0],
+        updated_at=now,
+        readers=readers,
+        **{name: sum(getattr(part, name) for part in parts) for name in SUMS},
+        **{name: list(merge(getattr(part, name) for part in parts).items()) for name in HISTOGRAMS},
+    )
+
+
+def lock_days(days: list[ArticleDay]) -> list[ArticleDay]:
+    """In key order, as the flush takes them."""
+    return list(
+        ArticleDay.objects.filter(pk__in=[each.pk for each in days]).order_by("pk").select_for_update()
+    )
+
+
+@retry_deadlocks
+@transaction.atomic
+def _save(
+    day: date, days: list[ArticleDay], summaries: list[ArticleSummary], site: SiteSummary | None
+) -> None:
+    if {(each.pk, each.pruned) for each in lock_days(days)} != {(each.pk, each.pruned) for each in days}:
+        return  # An article has gone, or pruning has since saved figures that are final.
+    ArticleSummary.objects.filter(day=day, article__in=[each.article_id for each in summaries]).delete()
+    ArticleSummary.objects.bulk_create(summaries, batch_size=100)
+    if site:
+        site.save()

@@ -1,0 +1,49 @@
+"""Opening a report refreshes what is small, and owns up to the rest."""
+
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from readingsite.core.logs import log_outage
+from readingsite.core.models import Job
+from readingsite.core.sql import SQL_FAILURES
+
+JOB = "update_reports"
+# About half a second's work. A summary's own queries cost as much as this many rows.
+ROWS_ON_OPENING = 20_000
+ROWS_A_SUMMARY = 500
+
+
+class Stale(NamedTuple):
+    """A summary that is behind its rows. `rows` is about how many `update` will read."""
+
+    rows: int
+    updated_at: datetime | None
+    update: Callable[[], None]
+
+
+class Behind(NamedTuple):
+    """`since` is when the figures were last complete, if they ever were."""
+
+    since: datetime | None
+
+
+def catch_up(stale: Iterable[Stale]) -> Behind | None:
+    left, skipped = ROWS_ON_OPENING, []
+    for part in stale:
+        cost = part.rows + ROWS_A_SUMMARY
+        if cost > left:
+            skipped.append(part.updated_at)
+            continue
+        left -= cost
+        try:
+            part.update()
+        except SQL_FAILURES as error:  # A read-only database can still show what it has.
+            log_outage("The database", error)
+            skipped.append(part.updated_at)
+            left = 0
+    if not skipped:
+        return None
+    last_run = Job.objects.filter(name=JOB).values_list("complete_until", flat=True).first()
+    times = [max(filter(None, [at, last_run]), default=None) for at in skipped]
+    return Behind(min(filter(None, times)) if all(times) else None)

@@ -1,0 +1,120 @@
+"""Counts who read, qualified, won and was paid for one reward, by day and channel."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import LessThanOrEqual
+from django.utils import timezone
+
+from articles.models import Reading
+from coupons.models import Redemption
+from readingsite.pool.models import Reward, Unit
+from readingsite.wallet.models import Withdrawal
+
+PEOPLE_AT_ONCE = 2000
+
+Place = tuple[date, str]
+Figures = defaultdict[Place, Counter[str]]
+
+
+def ends_at(reward: Reward) -> datetime | None:
+    return min(filter(None, [reward.closes_at, reward.closed_at]), default=None)
+
+
+def wins(reward: Reward) -> QuerySet[Unit]:
+    return Unit.objects.filter(reward=reward.pk, state=Unit.State.WON)
+
+
+def count_readers(reward: Reward, since: date, figures: Figures) -> None:
+    """Adds read, qualified and seconds for the days from `since`. Earlier days do not depend on these."""
+    for readings, win in _people(reward, since):
+        seconds, first, qualified = 0, None, None
+        for _person, day, channel, saved, overlap, while_open in readings:
+            seconds += saved - overlap
+            if while_open:
+                first = first or (day, channel)
+                if not qualified and seconds >= reward.min_read_seconds:
+                    qualified = (day, channel)
+                if day >= since:
+                    figures[day, channel]["seconds"] += saved - overlap
+        # The grab counts time read before opening too, so a winner may not have read since.
+        for step, place in (("read", first), ("qualified", qualified)):
+            if win and (place is None or win[0] < place[0]):
+                place = win
+            if place and place[0] >= since:
+                figures[place][step] += 1
+
+
+def _people(reward: Reward, since: date) -> Iterator[tuple[Iterable[Any], Place | None]]:
+    """For everyone who read or won from `since` on: all their readings, oldest first, and their win."""
+    readings = Reading.objects.filter(counted=True)
+    if end := ends_at(reward):
+        readings = readings.filter(opened_at__lt=end)
+    recent = readings.filter(article=reward.article_id, day__gte=since)
+    if end:
+        recent = recent.filter(day__lte=timezone.localdate(end))
+    # As expressions, so that the planner follows the person's index and not the article's.
+    theirs = readings.alias(of=F("article") + 0, account=Coalesce("reader", 0)).filter(of=reward.article_id)
+    theirs = theirs.annotate(while_open=Q(opened_at__gte=reward.opens_at))
+    winners = wins(reward).filter(won_on__gte=since).values_list("reader", flat=True)
+    visits = recent.filter(reader=None)
+    for column, rows, people in (
+        ("reader", theirs, {*_distinct(recent, "reader"), *winners}),
+        ("visitor", theirs.filter(account=0), _distinct(visits, "visitor")),
+        ("pk", theirs, _distinct(visits.filter(visitor=None), "pk")),
+    ):
+        ids = sorted(people)
+        for start in range(0, len(ids), PEOPLE_AT_ONCE):
+            some = ids[start : start + PEOPLE_AT_ONCE]
+            won = _places_won(reward, some) if column == "reader" else {}
+            ordered = rows.filter(**{f"{column}__in": some}).order_by(column, "opened_at", "pk")
+            page = ordered.values_list(column, "day", "channel", "seconds", "overlap_seconds", "while_open")
+            for person, own in groupby(page, itemgetter(0)):
+                yield own, won.get(person)
+
+
+def _distinct(readings: QuerySet[Reading], column: str) -> list[int]:
+    # As an expression again: the planner would walk the whole of the column's index to avoid sorting.
+    return list(filter(None, readings.annotate(n=Coalesce(column, 0)).values_list("n", flat=True).distinct()))
+
+
+def _places_won(reward: Reward, reader_ids: list[int]) -> dict[int, Place]:
+    held: Any = Unit.objects.filter(reward=reward.pk, reader__in=reader_ids)
+    return {pk: (day, channel) for pk, day, channel in held.values_list("reader", "won_on", "channel")}
+
+
+def count_wins(reward: Reward, figures: Figures) -> None:
+    """Adds won, reversed, used and cost_fen, for every day."""
+    places = wins(reward).values("won_on", "channel")
+    counts = [places.annotate(won=Count("pk"), reversed=Count("reversal"))]
+    if reward.kind == "coupon":
+        redeemed = Redemption.objects.filter(unit__reward=reward.pk, rolled_back_at=None)
+        by_place = redeemed.values(won_on=F("unit__won_on"), channel=F("unit__channel"))
+        counts.append(by_place.annotate(used=Count("pk"), cost_fen=Sum("discount_fen")))
+    else:
+        standing = places.filter(reversal=None)
+        counts.append(standing.annotate(cost_fen=Sum("amount_fen")))
+        counts.append(standing.filter(_is_paid()).annotate(used=Count("pk")))
+    for rows in counts:
+        for row in rows:
+            place = figures[row.pop("won_on"), row.pop("channel")]
+            place.update({name: int(number) for name, number in row.items()})
+
+
+def _is_paid() -> Any:
+    """A wallet pools its shares, so what a reader was paid covers theirs in the order won."""
+    no_later = Q(won_at__lt=OuterRef("won_at")) | Q(won_at=OuterRef("won_at"), pk__lte=OuterRef("pk"))
+    shares = Unit.objects.filter(no_later, reversal=None)
+    paid = Withdrawal.objects.filter(state=Withdrawal.State.PAID)
+    return LessThanOrEqual(_readers_fen(shares), _readers_fen(paid))
+
+
+def _readers_fen(rows: QuerySet[Any]) -> Subquery:
+    theirs = rows.filter(reader=OuterRef("reader")).values("reader")
+    return Subquery(theirs.annotate(fen=Sum("amount_fen")).values("fen"))

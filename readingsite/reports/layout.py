@@ -1,0 +1,134 @@
+"""What a report is made of. A page and an export show the same tables."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Any, NamedTuple
+
+from django.utils.translation import gettext as _
+
+from readingsite.core import clock
+from readingsite.reports.freshness import Behind
+
+ROWS_SHOWN = 100
+
+
+def ratio(top: int | Decimal | None, bottom: int | Decimal | None, places: int = 1) -> Decimal | None:
+    """None when there is nothing to divide, or to divide by."""
+    if top is None or not bottom:
+        return None
+    return (Decimal(top) / bottom).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
+
+
+def in_yuan(fen: int) -> Decimal:
+    return Decimal(fen).scaleb(-2)
+
+
+def channel_name(tag: str) -> str:
+    return tag or _("(no channel)")
+
+
+def _time(seconds: int | Decimal) -> str:
+    return clock.duration(int(seconds)) + f"{seconds % 1:.1f}"[1:].removesuffix(".0")
+
+
+class Kind(NamedTuple):
+    """How a page words a value. An export keeps the number, and puts the unit in the heading."""
+
+    word: Callable[[Any], str]
+    unit: str = ""
+
+    def show(self, value: Any) -> str:
+        return "–" if value is None else self.word(value)
+
+
+TEXT = Kind(str)
+NUMBER = Kind("{:,}".format)
+TIME = Kind(_time, "s")
+PERCENT = Kind("{}%".format, "%")
+MONEY = Kind("¥{:,}".format, "¥")
+
+
+class Link(NamedTuple):
+    text: str
+    url: str
+
+
+class Figure(NamedTuple):
+    label: str
+    kind: Kind
+    value: Any
+    note: str = ""
+
+    @property
+    def text(self) -> str:
+        return self.kind.show(self.value)
+
+
+@dataclass
+class Chart:
+    """`shape` is "bar", "line" or "curve", which is a line along a scale of seconds."""
+
+    title: str
+    shape: str
+    labels: Sequence[Any]
+    series: Mapping[str, Sequence[Any]]
+    kind: Kind = NUMBER
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(any(values) for values in self.series.values())
+
+    @property
+    def data(self) -> dict[str, Any]:
+        return {"shape": self.shape, "unit": self.kind.unit, "labels": self.labels, "series": self.series}
+
+
+@dataclass
+class Table:
+    """`rows` is a function where there are too many to make for a page, and only an export wants them."""
+
+    key: str
+    title: str
+    columns: list[tuple[str, Kind]]
+    rows: Sequence[Sequence[Any]] | Callable[[], Iterable[Sequence[Any]]]
+
+    @property
+    def headings(self) -> list[tuple[str, bool]]:
+        return [(label, kind is not TEXT) for label, kind in self.columns]
+
+    @property
+    def shown(self) -> list[list[tuple[str, str, bool]]]:
+        """Each cell as its text, its link and whether it is a number."""
+        return [
+            [
+                (*value, False) if isinstance(value, Link) else (kind.show(value), "", kind is not TEXT)
+                for value, (_label, kind) in zip(row, self.columns, strict=True)
+            ]
+            for row in ([] if callable(self.rows) else self.rows[:ROWS_SHOWN])
+        ]
+
+    @property
+    def is_cut(self) -> bool:
+        return not callable(self.rows) and len(self.rows) > ROWS_SHOWN
+
+    def for_export(self) -> tuple[list[str], Iterable[Sequence[Any]]]:
+        header = [f"{label} ({kind.unit})" if kind.unit else label for label, kind in self.columns]
+        rows = self.rows() if callable(self.rows) else self.rows
+        return header, ([value.text if isinstance(value, Link) else value for value in row] for row in rows)
+
+
+@dataclass
+class Report:
+    figures: list[Figure]
+    charts: list[Chart]
+    tables: list[Table]
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    behind: Behind | None = None
+
+    @property
+    def downloads(self) -> dict[str, Table]:
+        columns = [(figure.label, figure.kind) for figure in self.figures]
+        totals = Table("totals", _("Totals"), columns, [[figure.value for figure in self.figures]])
+        return {table.key: table for table in [totals, *self.tables]}

@@ -1,0 +1,103 @@
+"""Summaries that reports read in place of the rows. Once readings are pruned, they are all that is left."""
+
+from django.db import models
+
+from articles.models import Article
+from readingsite.core.money import FenField
+from readingsite.pool.models import Reward
+
+
+class DaySummary(models.Model):
+    updated_at = models.DateTimeField()
+    readings = models.PositiveBigIntegerField()
+    readers = models.PositiveBigIntegerField()
+    seconds = models.PositiveBigIntegerField()
+    client_readings = models.PositiveBigIntegerField()
+    client_seconds = models.PositiveBigIntegerField()
+    # Each is a list of [value, number] pairs. Histograms add up exactly, so percentiles over days are exact.
+    readings_by_seconds = models.JSONField()
+    readings_by_depth = models.JSONField()
+    readings_by_channel = models.JSONField()
+    seconds_by_channel = models.JSONField()
+
+    class Meta:
+        abstract = True
+
+
+class ArticleSummary(DaySummary):
+    article = models.ForeignKey(Article, models.CASCADE, related_name="+", db_index=False)
+    day = models.DateField(db_index=True)
+    # ArticleDay.revision when this was worked out.
+    revision = models.PositiveBigIntegerField()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["article", "day"], name="one_summary_per_article_day")]
+
+    def __str__(self) -> str:
+        return f"{self.article_id} {self.day}"
+
+
+class SiteSummary(DaySummary):
+    """Every article together. Someone who read two of them is one reader."""
+
+    day = models.DateField(primary_key=True)
+    # Changes whenever one of the day's ArticleDay rows changes or goes.
+    mark = models.CharField(max_length=64)
+
+    class Meta:
+        default_permissions = ()
+        permissions = [
+            ("view_reading_reports", "Can view reading reports"),
+            ("view_reward_reports", "Can view reward reports"),
+            ("view_books", "Can view the books"),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.day)
+
+
+class RewardSummary(models.Model):
+    """What a reward's RewardDay rows were worked out from."""
+
+    reward = models.OneToOneField(Reward, models.CASCADE, primary_key=True, related_name="summary")
+    updated_at = models.DateTimeField(null=True)
+    # ArticleDay.revision by ISO day.
+    revisions = models.JSONField(default=dict)
+    ends_at = models.DateTimeField(null=True)
+    won = models.PositiveBigIntegerField(default=0)
+    # Changes with every redemption, rollback, payment and reversal that could bear on it.
+    use_mark = models.CharField(max_length=64, blank=True)
+    # Some of its article's readings have been deleted, so read, qualified and seconds are final.
+    pruned = models.BooleanField(default=False)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return str(self.reward_id)
+
+
+class RewardDay(models.Model):
+    """Each person reaches each step on one day and in one channel, so these rows add up."""
+
+    reward = models.ForeignKey(Reward, models.CASCADE, related_name="+", db_index=False)
+    day = models.DateField(db_index=True)
+    channel = models.CharField(max_length=32, blank=True)
+    read = models.PositiveBigIntegerField(default=0)
+    qualified = models.PositiveBigIntegerField(default=0)
+    seconds = models.PositiveBigIntegerField(default=0)
+    won = models.PositiveBigIntegerField(default=0)
+    reversed = models.PositiveBigIntegerField(default=0)
+    # Codes redeemed or shares paid, by the day on which they were won.
+    used = models.PositiveBigIntegerField(default=0)
+    cost_fen = FenField(default=0)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(fields=["reward", "day", "channel"], name="one_row_per_reward_day")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.reward_id} {self.day} {self.channel}"

@@ -1,0 +1,106 @@
+"""Deletes old readings: summarise, mark the figures as final, and only then delete."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, timedelta
+from itertools import islice
+
+from django.db import transaction
+from django.db.models import Exists, Min, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from articles import store
+from articles.models import ArticleDay, Reading
+from readingsite.core.sql import retry_deadlocks
+from readingsite.pool.models import Reward
+from readingsite.reports.day_summaries import lock_days, stale_site_days
+from readingsite.reports.models import RewardSummary
+from readingsite.reports.periods import midnight
+from readingsite.reports.reward_summaries import published, update_reward
+from readingsite.reports.updating import update_reports
+
+LEAST_DAYS = 7
+# A reading can earn for 24 hours, so its day is settled once the next one is over.
+SETTLING = timedelta(days=2)
+CHUNK = 2000
+
+
+@dataclass
+class Pruned:
+    before: date
+    readings: int = 0
+    kept_for_rewards: int = 0
+    # Whether `before` had to be earlier than was asked.
+    awaits_flush: bool = False
+
+
+def prune(
+    *, keep_days: int, dry_run: bool = False, progress: Callable[[int], object] = lambda n: None
+) -> Pruned:
+    """Keeps today and `keep_days` whole days before it. Safe to kill at any point."""
+    if keep_days < LEAST_DAYS:
+        raise ValueError(f"At least {LEAST_DAYS} days must be kept.")
+    today = timezone.localdate()
+    asked = date.fromordinal(max(1, today.toordinal() - keep_days))
+    settled_before = min(today - SETTLING, _first_unsaved_day() or today)
+    result = Pruned(min(asked, settled_before), awaits_flush=settled_before < asked)
+    old = ArticleDay.objects.filter(day__lt=result.before)
+    held = _counted_by_a_reward(settled_before)
+    result.kept_for_rewards = sum(_readings(each).count() for each in _not_empty(old.filter(held)))
+    due = _not_empty(old.exclude(held))
+    if dry_run:
+        result.readings = sum(_readings(each).count() for each in due)
+        return result
+    update_reports()  # Here, so that little or nothing is left to work out under the locks below.
+    for day in list(due.order_by("day").values_list("day", flat=True).distinct()):
+        for figures in _make_final(day, due, settled_before):
+            # Asked again with every chunk: a reward may be published meanwhile.
+            rows = _readings(figures).exclude(held)
+            while ids := list(rows.values_list("pk", flat=True)[:CHUNK]):
+                deleted, _ = retry_deadlocks(rows.filter(pk__in=ids).delete)()
+                result.readings += deleted
+                progress(deleted)
+    return result
+
+
+def _readings(figures: ArticleDay) -> QuerySet[Reading]:
+    return Reading.objects.filter(article=figures.article_id, day=figures.day)
+
+
+def _not_empty(days: QuerySet[ArticleDay]) -> QuerySet[ArticleDay]:
+    return days.filter(Exists(Reading.objects.filter(article=OuterRef("article"), day=OuterRef("day"))))
+
+
+def _first_unsaved_day() -> date | None:
+    """The earliest day with a reading that a flush has yet to end or to count."""
+    days = [Reading.objects.filter(counted=False).aggregate(day=Min("day"))["day"]]
+    live = (int(found.field) for shard in range(store.SHARDS) for found in store.walk(shard) if found.entry)
+    while ids := list(islice(live, CHUNK)):
+        days.append(Reading.objects.filter(pk__in=ids).aggregate(day=Min("day"))["day"])
+    return min(filter(None, days), default=None)
+
+
+def _closed(settled_before: date) -> Q:
+    return Q(closed_at__lt=midnight(settled_before))
+
+
+def _counted_by_a_reward(settled_before: date) -> Exists:
+    """A grab counts every reading of the article, however old, and so does the report until it is final."""
+    return Exists(published().filter(article=OuterRef("article")).exclude(_closed(settled_before)))
+
+
+@retry_deadlocks
+@transaction.atomic
+def _make_final(day: date, due: QuerySet[ArticleDay], settled_before: date) -> list[ArticleDay]:
+    days = list(due.filter(day=day))
+    lock_days(list(ArticleDay.objects.filter(day=day)))
+    for stale in stale_site_days(Q(day=day)):
+        stale.update()
+    ArticleDay.objects.filter(pk__in=[each.pk for each in days]).update(pruned=True)
+    rewards = Reward.objects.filter(_closed(settled_before), article__in=[each.article_id for each in days])
+    for pk in list(rewards.exclude(summary__pruned=True).order_by("pk").values_list("pk", flat=True)):
+        summary = RewardSummary.objects.filter(pk=pk)
+        list(summary.select_for_update())
+        update_reward(pk)
+        summary.update(pruned=True)
+    return days

@@ -1,0 +1,174 @@
+"""How one article, or all of them, was read."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from django.db.models import Sum
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from articles.models import Article
+from readingsite.reports.day_summaries import stale_article_days, stale_site_days
+from readingsite.reports.freshness import catch_up
+from readingsite.reports.histograms import at_least, median, merge, percentile
+from readingsite.reports.layout import (
+    NUMBER,
+    PERCENT,
+    TEXT,
+    TIME,
+    Chart,
+    Figure,
+    Link,
+    Report,
+    Table,
+    channel_name,
+    ratio,
+)
+from readingsite.reports.models import ArticleSummary, SiteSummary
+from readingsite.reports.periods import Period
+
+COMPLETE_DEPTH = 90
+CURVE_POINTS = 900
+
+Summaries = Sequence[ArticleSummary | SiteSummary]
+
+
+def article_report(article: Article, period: Period) -> Report:
+    behind = catch_up(stale_article_days(article.pk, period.q))
+    report = _report(list(ArticleSummary.objects.filter(period.q, article=article)), period)
+    report.behind = behind
+    return report
+
+
+def site_report(period: Period) -> Report:
+    behind = catch_up(stale_site_days(period.q))
+    report = _report(list(SiteSummary.objects.filter(period.q)), period)
+    report.behind = behind
+    report.tables.insert(0, _articles(period))
+    return report
+
+
+def _report(summaries: Summaries, period: Period) -> Report:
+    times = merge(each.readings_by_seconds for each in summaries)
+    depths = merge(each.readings_by_depth for each in summaries)
+    days, days_chart = _days(summaries, period)
+    depth, depth_chart = _depth(depths)
+    curve, curve_chart = _curve(times)
+    channels, channels_chart = _channels(summaries)
+    report = Report(
+        _figures(summaries, times, depths),
+        [days_chart, curve_chart, depth_chart, channels_chart],
+        [channels, days, depth, curve],
+        notes=[
+            _("A reading belongs to the day on which it was opened, and appears once a flush has saved it."),
+            _("A reader is an account, or else a visitor's browser. Each day counts its readers afresh."),
+            _("Scroll depth leaves out external articles, where it cannot be seen."),
+        ],
+    )
+    if any(each.client_readings for each in summaries):
+        report.warnings.append(
+            _("This includes client-reported time: how long readers were away at an external article.")
+        )
+    return report
+
+
+def _figures(summaries: Summaries, times: Counter[int], depths: Counter[int]) -> list[Figure]:
+    seconds = sum(each.seconds for each in summaries)
+    completed = at_least(depths, COMPLETE_DEPTH)[-1]
+    return [
+        Figure(_("Readings"), NUMBER, times.total()),
+        Figure(_("Most readers in a day"), NUMBER, max((each.readers for each in summaries), default=0)),
+        Figure(_("Total time"), TIME, seconds),
+        Figure(_("Median time"), TIME, median(times), _("Half of the readings were shorter")),
+        Figure(_("90th percentile"), TIME, percentile(times, 90), _("One reading in ten was longer")),
+        Figure(
+            _("Completed"),
+            PERCENT,
+            ratio(100 * completed, depths.total()),
+            _("Scrolled through nine tenths or more"),
+        ),
+        Figure(
+            _("Client-reported"),
+            PERCENT,
+            ratio(100 * sum(each.client_seconds for each in summaries), seconds),
+            _("Of the total time"),
+        ),
+    ]
+
+
+def _days(summaries: Summaries, period: Period) -> tuple[Table, Chart]:
+    known = {each.day: (each.readings, each.readers, each.seconds, each.client_seconds) for each in summaries}
+    rows = [(day, *known.get(day, (0, 0, 0, 0))) for day in period.days]
+    columns = [
+        (_("Day"), TEXT),
+        (_("Readings"), NUMBER),
+        (_("Unique readers"), NUMBER),
+        (_("Total time"), TIME),
+        (_("Client-reported"), TIME),
+    ]
+    series = {columns[n][0]: [row[n] for row in rows] for n in (1, 2)}
+    return (
+        Table("days", _("By day"), columns, rows[::-1]),
+        Chart(_("Readings and readers by day"), "line", period.days, series),
+    )
+
+
+def _depth(depths: Counter[int]) -> tuple[Table, Chart]:
+    reached = at_least(depths, 100)
+    rows = [(depth, count, ratio(100 * count, reached[0])) for depth, count in enumerate(reached)]
+    title = _("Completion by scroll depth")
+    columns = [(_("Scroll depth"), PERCENT), (_("Readings"), NUMBER), (_("Got this far"), PERCENT)]
+    tenths = rows[10::10]
+    series = {_("Got this far"): [row[2] for row in tenths]}
+    return (
+        Table("depth", title, columns, lambda: rows),
+        Chart(title, "bar", [f"{row[0]}%" for row in tenths], series, PERCENT),
+    )
+
+
+def _curve(times: Counter[int]) -> tuple[Table, Chart]:
+    title, total = _("Readers left after each second"), times.total()
+    columns = [(_("Time"), TIME), (_("Readings"), NUMBER), (_("Still reading"), PERCENT)]
+
+    def every_second() -> list[tuple[object, ...]]:
+        left = at_least(times, max(times, default=0) + 1)
+        return [(second, count, ratio(100 * count, total)) for second, count in enumerate(left)]
+
+    # One forgotten tab would squeeze everyone else against the axis.
+    left = at_least(times, (percentile(times, 99) or 0) + 1)
+    seconds = list(range(0, len(left), len(left) // CURVE_POINTS + 1))
+    series = {_("Still reading"): [ratio(100 * left[second], total) for second in seconds]}
+    return Table("curve", title, columns, every_second), Chart(title, "curve", seconds, series, PERCENT)
+
+
+def _channels(summaries: Summaries) -> tuple[Table, Chart]:
+    readings = merge(each.readings_by_channel for each in summaries)
+    seconds = merge(each.seconds_by_channel for each in summaries)
+    ranked = sorted(readings.items(), key=lambda pair: (-pair[1], pair[0]))
+    rows = [(channel_name(tag), count, seconds[tag], ratio(seconds[tag], count, 0)) for tag, count in ranked]
+    columns = [(_("Channel"), TEXT), (_("Readings"), NUMBER), (_("Total time"), TIME), (_("Mean time"), TIME)]
+    top = rows[:10]
+    return (
+        Table("channels", _("By channel"), columns, rows),
+        Chart(_("Readings by channel"), "bar", [r[0] for r in top], {_("Readings"): [r[1] for r in top]}),
+    )
+
+
+def _articles(period: Period) -> Table:
+    groups = ArticleSummary.objects.filter(period.q).values_list("article")
+    sums = groups.annotate(n=Sum("readings"), s=Sum("seconds"), c=Sum("client_seconds"))
+    titles = dict(Article.objects.values_list("pk", "title"))
+    query = f"?start={period.start}&end={period.end}"
+    rows = [
+        (Link(titles[pk], reverse("article_report", args=[pk]) + query), n, s, ratio(s, n, 0), client)
+        for pk, n, s, client in sums.order_by("-n", "article")
+        if pk in titles
+    ]
+    columns = [
+        (_("Article"), TEXT),
+        (_("Readings"), NUMBER),
+        (_("Total time"), TIME),
+        (_("Mean time"), TIME),
+        (_("Client-reported"), TIME),
+    ]
+    return Table("articles", _("By article"), columns, rows)

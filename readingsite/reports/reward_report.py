@@ -1,0 +1,185 @@
+"""What one reward, or all of them, brought and cost."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from django.db.models import Q, QuerySet, Sum
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from readingsite.pool.models import Reward
+from readingsite.reports import funnel
+from readingsite.reports.freshness import catch_up
+from readingsite.reports.layout import (
+    MONEY,
+    NUMBER,
+    TEXT,
+    Chart,
+    Figure,
+    Kind,
+    Link,
+    Report,
+    Table,
+    channel_name,
+    in_yuan,
+    ratio,
+)
+from readingsite.reports.models import RewardDay
+from readingsite.reports.periods import MOST_DAYS, Period
+from readingsite.reports.reward_summaries import published, stale_rewards
+
+BARS = 8
+
+
+class Sums(NamedTuple):
+    read: int = 0
+    qualified: int = 0
+    won: int = 0
+    used: int = 0
+    reversed: int = 0
+    cost_fen: int = 0
+    seconds: int = 0
+
+    def cells(self, reward: Reward) -> tuple[int | Decimal | None, ...]:
+        """In the order of `_columns`. Without an article there is no reading to measure."""
+        cost, wins = in_yuan(self.cost_fen), (self.won, self.used, self.reversed)
+        if not reward.article_id:
+            return None, None, *wins, cost, None, None, None
+        rates = ratio(cost, self.qualified, 2), ratio(self.seconds, 60 * cost)
+        return self.read, self.qualified, *wins, cost, ratio(self.seconds, 60), *rates
+
+
+def _columns(used: str) -> list[tuple[str, Kind]]:
+    steps = [_("Read"), _("Qualified"), _("Won"), used, _("Reversed")]
+    return [
+        *((step, NUMBER) for step in steps),
+        (_("Cost"), MONEY),
+        (_("Reading minutes"), NUMBER),
+        (_("Cost per qualified reader"), MONEY),
+        (_("Reading minutes per yuan"), NUMBER),
+    ]
+
+
+def _sums(rows: QuerySet[RewardDay], *keys: str) -> dict[Any, Sums]:
+    groups = rows.values_list(*keys).annotate(*map(Sum, Sums._fields)).order_by(*keys)
+    n = len(keys)
+    return {row[:n] if n > 1 else row[0]: Sums(*map(int, row[n:])) for row in groups}
+
+
+def _total(parts: Iterable[Sums]) -> Sums:
+    return Sums(*map(sum, zip(*parts, strict=True)))
+
+
+def _ranked(sums: dict[Any, Sums]) -> list[tuple[Any, Sums]]:
+    return sorted(sums.items(), key=lambda pair: (-pair[1].won, -pair[1].read))
+
+
+def _steps(title: str, shape: str, groups: list[tuple[Any, Sums]], used: str, *, reading: bool) -> Chart:
+    steps = list(enumerate(_columns(used)[:4]))[0 if reading else 2 :]
+    series = {label: [sums[n] for _name, sums in groups] for n, (label, _kind) in steps}
+    return Chart(title, shape, [name for name, _sums in groups], series)
+
+
+def _notes() -> list[str]:
+    return [
+        _("Read counts each person once who opened the article while the reward was open, visitors too."),
+        _("Qualified counts those among them whose time on the article reached what the reward asks."),
+        _("Redemptions, payments, reversals and cost are shown on the day of the win."),
+        _("A wallet pools its money, so a reader's shares count as paid in the order they were won."),
+        _("A packet costs what was won and not reversed, paid yet or not. A coupon costs its discounts."),
+    ]
+
+
+def _warnings(rewards: Iterable[Reward]) -> list[str]:
+    if any(reward.article and reward.article.external_url for reward in rewards):
+        return [_("This includes client-reported time: how long readers were away at an external article.")]
+    return []
+
+
+def lifetime(reward: Reward) -> Period:
+    now = timezone.now()
+    end = timezone.localdate(min(funnel.ends_at(reward) or now, now))
+    days = (end - timezone.localdate(reward.opens_at)).days + 1
+    return Period.ending(end, min(max(days, 1), MOST_DAYS))
+
+
+def reward_report(reward: Reward, period: Period) -> Report:
+    behind = catch_up(stale_rewards(published().filter(pk=reward.pk)))
+    rows = RewardDay.objects.filter(period.q, reward=reward)
+    channels = [(channel_name(tag), sums) for tag, sums in _ranked(_sums(rows, "channel"))]
+    by_day = _sums(rows, "day")
+    days = [(day, by_day.get(day, Sums())) for day in period.days]
+    used, reading = _("Redeemed") if reward.kind == "coupon" else _("Paid"), bool(reward.article_id)
+    columns = _columns(used)
+
+    def table(key: str, title: str, first: str, groups: list[tuple[Any, Sums]]) -> Table:
+        return Table(key, title, [(first, TEXT), *columns], [(name, *s.cells(reward)) for name, s in groups])
+
+    totals = _total(by_day.values()).cells(reward)
+    return Report(
+        [Figure(*column, value) for column, value in zip(columns, totals, strict=True)],
+        [
+            _steps(_("By channel"), "bar", channels[:BARS], used, reading=reading),
+            _steps(_("By day"), "line", days, used, reading=reading),
+        ],
+        [
+            table("channels", _("By channel"), _("Channel"), channels),
+            table("days", _("By day"), _("Day"), days[::-1]),
+        ],
+        notes=_notes(),
+        warnings=_warnings([reward])
+        if reading
+        else [_("This reward has no article, so no reading is counted.")],
+        behind=behind,
+    )
+
+
+def rewards_report(period: Period) -> Report:
+    start, end = period.moments
+    open_then = published().filter(Q(closed_at=None) | Q(closed_at__gte=start), opens_at__lte=end)
+    open_then = open_then.select_related("article").defer("article__body").order_by("-opens_at", "-pk")
+    behind = catch_up(stale_rewards(open_then))
+    rewards = {reward.pk: reward for reward in open_then.all()}
+    rows = RewardDay.objects.filter(period.q, reward__in=list(rewards))
+    by_reward, by_day, by_channel = (
+        _sums(rows, "reward"),
+        _sums(rows, "day"),
+        _sums(rows, "reward", "channel"),
+    )
+    links = {pk: Link(reward.title, reverse("reward_report", args=[pk])) for pk, reward in rewards.items()}
+    used, total = _("Redeemed or paid"), _total(by_reward.values())
+    columns = _columns(used)
+    top = [(rewards[pk].title, sums) for pk, sums in _ranked(by_reward)[:BARS]]
+    days = [(day, by_day.get(day, Sums())) for day in period.days]
+    reward_rows = [(links[pk], *by_reward.get(pk, Sums()).cells(reward)) for pk, reward in rewards.items()]
+    channel_rows = [
+        (links[pk], channel_name(tag), *sums.cells(rewards[pk]))
+        for (pk, tag), sums in sorted(_ranked(by_channel), key=lambda pair: -pair[0][0])
+    ]
+    return Report(
+        # Two rewards on one article share their readers, so only wins are added up across rewards.
+        [
+            Figure(_("Rewards"), NUMBER, len(rewards)),
+            Figure(_("Won"), NUMBER, total.won),
+            Figure(used, NUMBER, total.used),
+            Figure(_("Cost"), MONEY, in_yuan(total.cost_fen)),
+        ],
+        [
+            _steps(_("By reward"), "bar", top, used, reading=True),
+            _steps(_("By day"), "line", days, used, reading=False),
+        ],
+        [
+            Table("rewards", _("By reward"), [(_("Reward"), TEXT), *columns], reward_rows),
+            Table(
+                "channels",
+                _("By reward and channel"),
+                [(_("Reward"), TEXT), (_("Channel"), TEXT), *columns],
+                channel_rows,
+            ),
+        ],
+        notes=_notes(),
+        warnings=_warnings(rewards.values()),
+        behind=behind,
+    )

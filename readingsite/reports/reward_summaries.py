@@ -1,0 +1,121 @@
+"""Keeps a reward's RewardDay rows in step with its readings, wins and payments."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import partial
+
+from django.db import transaction
+from django.db.models import Count, QuerySet
+from django.utils import timezone
+
+from articles.models import ArticleDay
+from coupons.models import Redemption
+from readingsite.core.sql import one_snapshot, retry_deadlocks
+from readingsite.pool.models import Reversal, Reward
+from readingsite.reports import funnel
+from readingsite.reports.freshness import Stale
+from readingsite.reports.models import RewardDay, RewardSummary
+from readingsite.wallet.models import Withdrawal
+
+READING_FIGURES = ("read", "qualified", "seconds")
+# A win is timed a little before it commits.
+COMMIT_MARGIN = timedelta(minutes=10)
+
+
+@dataclass
+class Change:
+    before: RewardSummary
+    after: RewardSummary
+    # The first day whose readers must be counted again.
+    since: date | None
+    rows: int
+
+
+def published() -> QuerySet[Reward]:
+    return Reward.objects.exclude(status=Reward.Status.DRAFT).select_related("summary")
+
+
+def stale_rewards(rewards: QuerySet[Reward]) -> Iterator[Stale]:
+    marks = _use_marks()
+    for reward in rewards:
+        if change := _change(reward, marks):
+            yield Stale(change.rows, change.before.updated_at, partial(update_reward, reward.pk))
+
+
+def _use_marks() -> dict[str, str]:
+    """By kind of reward. Each count only ever rises."""
+    reversals = Reversal.objects.count()
+    redemptions = Redemption.objects.aggregate(made=Count("pk"), live=Count("live_unit"))
+    paid = Withdrawal.objects.filter(state=Withdrawal.State.PAID).count()
+    return {
+        "coupon": f"{reversals}:{redemptions['made']}:{redemptions['made'] - redemptions['live']}",
+        "redpacket": f"{reversals}:{paid}",
+    }
+
+
+def _change(reward: Reward, use_marks: dict[str, str]) -> Change | None:
+    before = getattr(reward, "summary", None) or RewardSummary(reward_id=reward.pk)
+    end = funnel.ends_at(reward)
+    after = RewardSummary(
+        reward_id=reward.pk,
+        ends_at=end,
+        won=funnel.wins(reward).count(),
+        use_mark=use_marks[reward.kind],
+        pruned=before.pruned,
+    )
+    since, rows = None, after.won
+    if reward.article_id and not before.pruned:
+        days = ArticleDay.objects.filter(article=reward.article_id)
+        if end:
+            days = days.filter(day__lte=timezone.localdate(end))
+        figures = list(days.values_list("day", "revision", "readings"))
+        after.revisions = {day.isoformat(): revision for day, revision, _ in figures}
+        if since := _first_changed_day(reward, before, after):
+            rows += sum(readings for day, _, readings in figures if day >= since)
+    wins_changed = before.won != after.won or (after.won and before.use_mark != after.use_mark)
+    return Change(before, after, since, rows) if since or wins_changed or not before.updated_at else None
+
+
+def _first_changed_day(reward: Reward, before: RewardSummary, after: RewardSummary) -> date | None:
+    opening_day = timezone.localdate(reward.opens_at)
+    if not before.updated_at:
+        return opening_day
+    days = [date.fromisoformat(day) for day, _ in after.revisions.items() - before.revisions.items()]
+    if after.ends_at != before.ends_at:
+        days += [timezone.localdate(end) for end in (before.ends_at, after.ends_at) if end]
+    if after.won != before.won:
+        days.append(timezone.localdate(before.updated_at - COMMIT_MARGIN))
+    return max(min(days), opening_day) if days else None
+
+
+def update_reward(reward_id: int) -> None:
+    now = timezone.now()
+    figures: funnel.Figures = defaultdict(Counter)
+    with one_snapshot():
+        reward = published().filter(pk=reward_id).first()
+        if not reward or not (change := _change(reward, _use_marks())):
+            return
+        kept = RewardDay.objects.filter(reward=reward)
+        if change.since:
+            kept = kept.filter(day__lt=change.since)
+            funnel.count_readers(reward, change.since, figures)
+        for row in kept:
+            figures[row.day, row.channel].update({name: getattr(row, name) for name in READING_FIGURES})
+        funnel.count_wins(reward, figures)
+    change.after.updated_at = now
+    RewardSummary.objects.bulk_create([RewardSummary(reward_id=reward_id)], ignore_conflicts=True)
+    _save(change.after, figures)
+
+
+@retry_deadlocks
+@transaction.atomic
+def _save(summary: RewardSummary, figures: funnel.Figures) -> None:
+    """All of a reward's rows come from one snapshot, so whichever of two updates ends last is whole."""
+    if RewardSummary.objects.select_for_update().get(pk=summary.pk).pruned != summary.pruned:
+        return  # Pruning has since saved figures that are final.
+    RewardDay.objects.filter(reward=summary.pk).delete()
+    rows = (RewardDay(reward_id=summary.pk, day=d, channel=c, **n) for (d, c), n in figures.items())
+    RewardDay.objects.bulk_create(rows, batch_size=1000)
+    summary.save()

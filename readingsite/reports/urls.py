@@ -1,0 +1,11 @@
+from django.urls import path
+
+from readingsite.reports import views
+
+urlpatterns = [
+    path("articles/", views.all_articles, name="articles_report"),
+    path("articles/<int:pk>/", views.one_article, name="article_report"),
+    path("rewards/", views.all_rewards, name="rewards_report"),
+    path("rewards/<int:pk>/", views.one_reward, name="reward_report"),
+    path("books/", views.the_books, name="books_report"),
+]

@@ -1,0 +1,98 @@
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.decorators import permission_required
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from articles.models import Article
+from readingsite.core.exports import FORMATS, export
+from readingsite.reports.books_report import books_report
+from readingsite.reports.layout import ROWS_SHOWN, Report
+from readingsite.reports.periods import Period, PeriodForm
+from readingsite.reports.reading_report import article_report, site_report
+from readingsite.reports.reward_report import lifetime, reward_report, rewards_report
+from readingsite.reports.reward_summaries import published
+from readingsite.wallet.books import books
+
+View = Callable[..., HttpResponse]
+
+
+def needs(permission: str) -> Callable[[View], View]:
+    permitted = permission_required(f"reports.{permission}", raise_exception=True)
+    return lambda view: admin.site.admin_view(permitted(require_safe(view)))
+
+
+@needs("view_reading_reports")
+def all_articles(request: HttpRequest) -> HttpResponse:
+    return _show(request, "articles", _("Reading report"), site_report)
+
+
+@needs("view_reading_reports")
+def one_article(request: HttpRequest, pk: int) -> HttpResponse:
+    article = get_object_or_404(Article, pk=pk)
+    return _show(
+        request,
+        f"article-{article.slug}",
+        article.title,
+        partial(article_report, article),
+        up="articles_report",
+    )
+
+
+@needs("view_reward_reports")
+def all_rewards(request: HttpRequest) -> HttpResponse:
+    return _show(request, "rewards", _("Reward report"), rewards_report)
+
+
+@needs("view_reward_reports")
+def one_reward(request: HttpRequest, pk: int) -> HttpResponse:
+    reward = get_object_or_404(published(), pk=pk)
+    make = partial(reward_report, reward)
+    return _show(request, f"reward-{pk}", reward.title, make, lifetime(reward), up="rewards_report")
+
+
+@needs("view_books")
+def the_books(request: HttpRequest) -> HttpResponse:
+    now = books()
+    gap_fen = abs(now.issued_fen - now.accounted_fen)
+    return _show(request, "books", _("The books"), partial(books_report, now), books=now, gap_fen=gap_fen)
+
+
+def _show(
+    request: HttpRequest,
+    name: str,
+    title: str,
+    make: Callable[[Period], Report],
+    usual: Period | None = None,
+    **context: Any,
+) -> HttpResponse:
+    today = timezone.localdate()
+    form = PeriodForm(request.GET, usual or Period.ending(today))
+    report = make(form.period) if form.is_valid() else None
+    if report and "export" in request.GET:
+        return _download(request.GET["export"], report, f"{name}-{form.period.start}-{form.period.end}")
+    context |= {
+        "title": title,
+        "form": form,
+        "report": report,
+        "shortcuts": {days: Period.ending(today, days) for days in (7, 30, 90, 365)},
+        "formats": list(FORMATS),
+        "rows_shown": ROWS_SHOWN,
+    }
+    context |= admin.site.each_context(request)
+    return render(request, "admin/reports/report.html", context, status=200 if report else 400)
+
+
+def _download(file: str, report: Report, name: str) -> HttpResponse:
+    key, _dot, file_format = file.partition(".")
+    if key not in report.downloads or file_format not in FORMATS:
+        raise Http404
+    # A file has no room for the page's warning, and travels without it.
+    stale = "-incomplete" if report.behind else ""
+    return export(f"{name}-{key}{stale}", file_format, *report.downloads[key].for_export())

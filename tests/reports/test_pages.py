@@ -1,0 +1,128 @@
+import csv
+import io
+from datetime import date
+
+import pytest
+from openpyxl import load_workbook
+
+from readingsite.pool.models import Reversal
+from readingsite.wallet.models import Withdrawal
+from readingsite.wallet.reversing import reverse_share
+from redpackets.models import RedPacket
+from tests.reports.scene import at, close, march, open_from, pay, read, win
+from tests.support import make
+
+RANGE = "?start=2025-03-01&end=2025-03-31"
+
+
+@pytest.mark.parametrize(
+    ("who", "allowed"),
+    [
+        ("editor", {"articles", "rewards"}),
+        ("finance", {"rewards", "books"}),
+        ("cashier", set()),
+        ("reader", set()),
+    ],
+)
+def test_each_role_opens_only_its_reports(client, request, who, allowed):
+    client.force_login(request.getfixturevalue(who))
+    paths = [
+        "articles/",
+        f"articles/{make.article().pk}/",
+        "rewards/",
+        f"rewards/{make.packet().pk}/",
+        "books/",
+    ]
+    refusal = 302 if who == "reader" else 403
+    sidebar = client.get("/admin/").text
+    for path in paths:
+        name = path.split("/")[0]
+        for query in ("", "?export=totals.csv"):
+            status = client.get(f"/admin/reports/{path}{query}").status_code
+            assert status == (200 if name in allowed else refusal), path
+        assert (f'href="/admin/reports/{name}/"' in sidebar) == (name in allowed)
+
+
+@pytest.mark.parametrize(
+    ("query", "error"),
+    [
+        ("start=2025-03-02&end=2025-03-01", "The first day is after the last."),
+        ("start=2025-02-30", "From: Write a real date like 2026-03-01."),
+        ("end=%00&export=days.csv", "To: Write a real date like 2026-03-01."),
+        ("end=9999-12-31", "To: The year must be from 2000 to 2999."),
+        ("start=2020-01-01&end=2023-01-01", "A report covers at most 1,096 days."),
+    ],
+)
+def test_a_bad_range_is_refused_with_its_cause(admin_client, query, error):
+    response = admin_client.get(f"/admin/reports/books/?{query}")
+    assert response.status_code == 400
+    assert error in response.text
+
+
+def test_a_missing_date_is_filled_in_and_a_reward_starts_with_its_whole_life(admin_client):
+    page = admin_client.get("/admin/reports/articles/?end=2025-03-31").text
+    assert 'value="2025-03-02"' in page
+    reward = open_from(make.packet(), 10)
+    close(reward, 12, hour=8)
+    assert admin_client.get(f"/admin/reports/rewards/{reward.pk}/").context["form"].period == (
+        march(10),
+        march(12),
+    )
+
+
+def test_what_does_not_exist_is_not_found(admin_client):
+    draft = make.packet(publish=False)
+    for path in ("articles/999999/", f"rewards/{draft.pk}/", "books/?export=days.pdf", "books/?export=x.csv"):
+        assert admin_client.get(f"/admin/reports/{path}").status_code == 404
+
+
+def test_titles_stay_text_and_chinese_survives(admin_client):
+    title = "=绿茶</script><b>"
+    article = make.article(title=title)
+    read(article, 1, 90)
+    open_from(make.packet(title=title, article=article), 1)
+    for path in ("articles/", f"articles/{article.pk}/", "rewards/"):
+        page = admin_client.get(f"/admin/reports/{path}{RANGE}").text
+        assert "绿茶&lt;/script&gt;" in page and "</script><b>" not in page
+    url = f"/admin/reports/articles/{RANGE}&export="
+    text = admin_client.get(f"{url}articles.csv").content.decode()
+    assert list(csv.reader(io.StringIO(text))) == [
+        ["\ufeffArticle", "Readings", "Total time (s)", "Mean time (s)", "Client-reported (s)"],
+        [f"'{title}", "1", "90", "90", "0"],
+    ]
+    sheet = load_workbook(io.BytesIO(admin_client.get(f"{url}articles.xlsx").content)).active
+    assert [(cell.value, cell.data_type) for cell in sheet[2][:3]] == [(title, "s"), (1, "n"), (90, "n")]
+
+
+def test_the_books_show_the_equation_and_whether_it_holds(admin_client):
+    ann, bo, cy, di = make.readers(4)
+    closed, running = open_from(make.packet(1000, 5, split="equal"), 10), make.packet(700, 1)
+    *_, share = (win(closed, reader, 10) for reader in (ann, bo, cy, di))
+    close(closed, 11)
+    # 07:30 in Shanghai is still the day before in UTC.
+    Withdrawal.objects.filter(pk=pay(ann, 150).pk).update(settled_at=at(12, 7.5))
+    pay(bo, 110, "batched")
+    reverse_share(share, by=None, reason="Abuse")
+    Reversal.objects.update(reversed_at=at(13, 23.9))
+    response = admin_client.get(f"/admin/reports/books/{RANGE}")
+    report = response.context["report"]
+    assert [f"{figure.label} {figure.text}" for figure in report.figures] == [
+        "Issued ¥17.00",
+        "Returned ¥2.00",
+        "Free ¥7.00",
+        "In wallets ¥3.40",
+        "Being paid ¥1.10",
+        "Paid ¥1.50",
+        "Reversed ¥2.00",
+    ]
+    moved = [row for row in report.tables[0].rows if any(row[1:])]
+    assert moved == [
+        (date(2025, 3, 13), 0, 0, 2),
+        (date(2025, 3, 12), 0, 1.5, 0),
+        (date(2025, 3, 10), 8, 0, 0),
+    ]
+    assert "The books balance" in response.text
+
+    RedPacket.objects.filter(pk=running.pk).update(total_fen=701)
+    page = admin_client.get("/admin/reports/books/").text
+    assert "differ by ¥0.01" in page and "≠" in page

@@ -1,0 +1,157 @@
+import random
+from decimal import Decimal
+
+import time_machine
+
+from coupons.redeeming import roll_back
+from readingsite.reports.models import RewardDay, RewardSummary
+from readingsite.reports.periods import Period
+from readingsite.reports.reward_report import reward_report, rewards_report
+from readingsite.wallet.reversing import reverse_share
+from tests.reports.scene import (
+    MARCH,
+    at,
+    close,
+    everything,
+    figures,
+    march,
+    open_from,
+    pay,
+    read,
+    read_on,
+    redeem,
+    rows,
+    win,
+)
+from tests.support import make
+
+
+def packet(article=None, **terms):
+    """Five shares of ¥2, open from 10 March."""
+    terms = {"article": article, "min_read_seconds": 60 if article else 0} | terms
+    return open_from(make.packet(1000, 5, split="equal", **terms), 10)
+
+
+def steps(reward, *names):
+    shown = figures(reward_report(reward, MARCH))
+    return [shown[name] for name in names]
+
+
+def test_the_funnel_by_channel(db):
+    article, (ann, bo, cy, di) = make.article(), make.readers(4)
+    reward = packet(article)
+    read(article, 10, 40, ann, channel="poster")
+    read(article, 11, 20, ann, channel="poster")  # Exactly enough, over two days.
+    read(article, 10, 180, bo, channel="poster")
+    read(article, 10, 70, cy, channel="group", overlap_seconds=11)  # One second short.
+    read(article, 11, 121, di, channel="group")
+    read(article, 11, 60, visitor=1, channel="group")
+    read(make.article(), 10, 500, cy)
+    win(reward, ann, 11, "poster")
+    win(reward, bo, 10, "poster")
+    reverse_share(win(reward, di, 11, "group"), by=None, reason="Abuse")
+    pay(bo, 200)
+    report = reward_report(reward, MARCH)
+    assert figures(report) == {
+        "Read": "5",
+        "Qualified": "4",
+        "Won": "3",
+        "Paid": "1",
+        "Reversed": "1",
+        "Cost": "¥4.00",
+        "Reading minutes": "8.0",
+        "Cost per qualified reader": "¥1.00",
+        "Reading minutes per yuan": "2.0",
+    }
+    assert rows(report, "channels") == {
+        "poster": [2, 2, 2, 1, 0, 4, 4, 2, 1],
+        "group": [3, 2, 1, 0, 1, 0, 4, 0, None],
+    }
+    days = rows(report, "days")
+    assert (days[march(10)][:3], days[march(11)][:3]) == ([3, 1, 1], [2, 3, 2])
+    assert figures(reward_report(reward, Period(march(11), march(11))))["Cost"] == "¥2.00"
+
+
+def test_time_before_opening_qualifies_but_is_not_credited_to_the_reward(db):
+    article, (returning, early_winner, gone, late) = make.article(), make.readers(4)
+    reward = packet(article)
+    for reader in (returning, early_winner, gone):
+        read(article, 5, 60, reader)
+    read(article, 12, 30, returning, hour=9)
+    read(article, 12, 90, late, hour=15)
+    win(reward, early_winner, 11)
+    assert steps(reward, "Read", "Qualified", "Won", "Reading minutes") == ["3", "3", "1", "2.0"]
+    close(reward, 12, hour=14)
+    assert steps(reward, "Read", "Qualified", "Won", "Reading minutes") == ["2", "2", "1", "0.5"]
+
+
+def test_shares_are_paid_in_the_order_won(reader):
+    second, reversed_one, first = packet(), packet(), packet()
+    win(second, reader, 12)
+    reverse_share(win(reversed_one, reader, 10), by=None, reason="Abuse")
+    win(first, reader, 11)
+
+    def paid():
+        return [steps(reward, "Paid")[0] for reward in (first, second, reversed_one)]
+
+    pay(reader, 400, "failed")
+    assert paid() == ["0", "0", "0"]
+    pay(reader, 300)
+    assert paid() == ["1", "0", "0"]
+    pay(reader, 100)
+    assert paid() == ["1", "1", "0"]
+
+
+def test_a_coupon_costs_the_discounts_that_stand(db):
+    reward, (ann, bo, cy) = open_from(make.coupon(percent_off=Decimal(10)), 10), make.readers(3)
+    redeem(win(reward, ann, 10), 12_340)
+    returned = redeem(win(reward, bo, 10), 5000)
+    win(reward, cy, 11)
+    assert steps(reward, "Won", "Redeemed", "Cost") == ["3", "2", "¥17.34"]
+    roll_back(returned, by=None)
+    assert steps(reward, "Won", "Redeemed", "Cost") == ["3", "1", "¥12.34"]
+    redeem(returned.unit, 1000)
+    assert steps(reward, "Won", "Redeemed", "Cost") == ["3", "2", "¥13.34"]
+
+
+def test_nothing_is_divided_by_zero(reader):
+    rates = ("Read", "Qualified", "Cost per qualified reader", "Reading minutes per yuan")
+    without_article = packet()
+    win(without_article, reader, 10)
+    assert steps(without_article, *rates, "Cost") == ["–", "–", "–", "–", "¥2.00"]
+    assert steps(packet(make.article()), *rates) == ["0", "0", "–", "–"]
+
+
+def test_the_overview_lists_the_rewards_that_were_open_in_the_range(reader):
+    article = make.article()
+    read(article, 10, 120, reader, channel="poster")
+    win(packet(article, title="A"), reader, 10, "poster")
+    redeem(win(open_from(make.coupon(title="B"), 10), reader, 11), 2000)
+    close(open_from(make.packet(title="Earlier"), 1), 2)
+    make.packet(title="Draft", publish=False)
+    make.packet(title="Later")
+    report = rewards_report(Period(march(5), march(31)))
+    assert figures(report) == {"Rewards": "2", "Won": "2", "Redeemed or paid": "1", "Cost": "¥7.00"}
+    assert rows(report, "rewards") == {
+        "A": [1, 1, 1, 0, 0, 2, 2, 2, 1],
+        "B": [None, None, 1, 1, 0, 5, None, None, None],
+    }
+    assert rows(report, "channels")["A"][:4] == ["poster", 1, 1, 1]
+
+
+def test_updating_as_things_happen_agrees_with_counting_afresh(db):
+    dice, article, readers = random.Random(4), make.article(), make.readers(12)
+    reward, readings, hopeful = packet(article), [], list(readers[:5])
+    for day in range(7, 19):
+        for _ in range(4):
+            who = {"reader": dice.choice(readers)} if dice.random() < 0.7 else {"visitor": dice.randint(1, 4)}
+            readings.append(read(article, day, dice.randint(0, 40), channel=dice.choice("ab"), **who))
+        read_on(dice.choice(readings), dice.randint(30, 80))
+        if day > 10 and hopeful:
+            win(reward, hopeful.pop(), day, "c")
+        with time_machine.travel(at(day, 20)):
+            step_by_step = everything(reward_report(reward, MARCH))
+    RewardSummary.objects.all().delete()
+    RewardDay.objects.all().delete()
+    assert everything(reward_report(reward, MARCH)) == step_by_step
+    assert step_by_step["totals"][0][1] > 5
