@@ -40,6 +40,7 @@ class RewardAdmin(Admin):
     autocomplete_fields = ["article"]
     actions = None
     actions_detail = ["publish", "pause", "resume", "close", "duplicate", "share"]
+    actions_detail_hide_default = True  # The bar is full, so the panel has those links.
     warn_unsaved_form = True
     # The statuses in which each button is shown. The rest always are.
     OFFERED: dict[str, tuple[str, ...]] = {

@@ -43,5 +43,6 @@ class RewardingArticleView(ArticleView):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         shown = _offers(self.request, offers.listed().filter(article=self.object)[:PER_PAGE])
         to_get = [offer for offer in shown if offer.stage in ("locked", "waiting", "ready")]
-        nearest = min(to_get, key=lambda offer: offer.seconds_needed, default=None)
+        to_unlock = [offer for offer in to_get if offer.reward.min_read_seconds]
+        nearest = min(to_unlock or to_get, key=lambda offer: offer.seconds_needed, default=None)
         return super().get_context_data(offers=shown, nearest=nearest, **kwargs)

@@ -1,0 +1,22 @@
+"""Steps that browser tests share."""
+
+from playwright.sync_api import expect
+
+from tests.support.cast import PASSWORD
+
+expect.set_options(timeout=30_000)  # A retry or a refresh can take longer than the default 5 s.
+
+
+def press(page, button, **fields):
+    """Presses a button at the top of an admin page, fills in its dialog and confirms."""
+    page.locator("a[hx-get]", has_text=button).first.click()
+    for name, value in fields.items():
+        page.fill(f"#dialog [name={name}]", value)
+    with page.expect_navigation():
+        page.locator("#dialog [type=submit]").click()
+
+
+def sign_up(page, username):
+    page.fill("[name=username]", username)
+    page.fill("[name=password1]", PASSWORD)
+    page.get_by_role("button", name="Sign up").click()
