@@ -1,7 +1,6 @@
 """Money is integer fen. Yuan exist only where a person or a program reads or types it."""
 
 import re
-import unicodedata
 from decimal import Decimal
 from typing import Any
 
@@ -10,6 +9,8 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils.translation import gettext as _
 
+# What a Chinese keyboard types. NFKC would go further, and read 1² as 12.
+FULL_WIDTH = str.maketrans("０１２３４５６７８９．。￥", "0123456789..¥")
 AMOUNT = re.compile(r"¥? ?([0-9]{1,9})(?:\.([0-9]{1,2})0{0,6})? ?元?")
 
 
@@ -22,8 +23,7 @@ def price(fen: int) -> str:
 
 
 def parse_yuan(text: str) -> int:
-    # Chinese keyboards give full-width digits, and 。 for the point.
-    match = AMOUNT.fullmatch(unicodedata.normalize("NFKC", text).replace("。", ".").strip())
+    match = AMOUNT.fullmatch(text.translate(FULL_WIDTH).strip())
     if not match:
         raise ValidationError(
             _("Write an amount in yuan like 12.30: no sign or comma, at most nine digits and two decimals.")
