@@ -1,0 +1,84 @@
+"""Measures the product beside its baselines, on private servers. docs/performance.md gives the method.
+
+A missed target is printed. Only a wrong stored result makes the exit status 1.
+"""
+
+import argparse
+import os
+import platform
+import shutil
+import sys
+
+from django.utils.module_loading import import_string
+
+from benchmarks import wrk
+from benchmarks.results import CheckFailed, Options
+from benchmarks.rig import Rig, private_rig
+
+# By name, because they use models, which can be imported only once the servers are up.
+BENCHMARKS = {
+    "beats": "beats.run",
+    "statements": "statements.run",
+    "grabs": "grabs.winning",
+    "sold-out": "grabs.sold_out",
+    "dashboard": "open_readings.dashboard",
+    "memory": "open_readings.memory",
+    "publish": "publishing.run",
+    "flush": "flushing.run",
+    "flush-million": "flushing.at_scale",
+}
+
+
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"Any of {', '.join(BENCHMARKS)} (all).")
+    parser.add_argument("--rounds", type=int, help="Turns for each contender (5).")
+    parser.add_argument("--seconds", type=int, help="The length of a turn under wrk (10).")
+    parser.add_argument("--workers", type=int, help="For every site (half the cores; the rest serve them).")
+    parser.add_argument("--quick", action="store_true", help="One short round at small sizes: a rehearsal.")
+    given = parser.parse_args()
+    if unknown := set(given.names) - BENCHMARKS.keys():
+        parser.error(
+            f"no benchmark is called {', '.join(sorted(unknown))}; there are {', '.join(BENCHMARKS)}"
+        )
+    if any(number is not None and number < 1 for number in (given.rounds, given.seconds, given.workers)):
+        parser.error("--rounds, --seconds and --workers must be at least 1")
+    if not shutil.which("wrk"):
+        parser.error("wrk is not on PATH")
+    return given
+
+
+def describe(rig: Rig, options: Options) -> str:
+    database, redis = rig.database.sql("SELECT VERSION()")[0][0], rig.redis.client.info()["redis_version"]
+    return (
+        f"{os.cpu_count()} cores, Python {platform.python_version()}, "
+        f"{database} (durable), Redis {redis} (AOF)\n"
+        f"serve --workers {rig.workers}; wrk with {wrk.CONNECTIONS} connections; "
+        f"rounds: {options.rounds} of {options.seconds} s\n"
+        + ("A rehearsal at small sizes: the verdicts mean little.\n" if options.quick else "")
+    )
+
+
+def main() -> int:
+    given = parse()
+    options = Options(
+        rounds=given.rounds or (1 if given.quick else 5),
+        seconds=given.seconds or (2 if given.quick else 10),
+        quick=given.quick,
+    )
+    failed = False
+    with private_rig(workers=given.workers or max(1, (os.cpu_count() or 1) // 2)) as rig:
+        print(describe(rig, options), flush=True)
+        for name in given.names or BENCHMARKS:
+            rig.redis.wipe()
+            try:
+                for figure in import_string(f"benchmarks.{BENCHMARKS[name]}")(rig, options):
+                    print(figure, flush=True)
+            except CheckFailed as error:
+                print(f"{name}: CHECK FAILED: {error}", flush=True)
+                failed = True
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

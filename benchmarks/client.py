@@ -1,0 +1,40 @@
+"""One HTTP connection to a site on loopback, speaking as a browser with a session does."""
+
+import json
+from http.client import HTTPConnection
+from typing import Any, NamedTuple
+
+CSRF = "c" * 32
+
+
+class Reply(NamedTuple):
+    status: int
+    text: str
+
+    def json(self) -> Any:
+        return json.loads(self.text)
+
+
+def headers(session: str = "") -> dict[str, str]:
+    cookie = {"Cookie": f"sessionid={session}; csrftoken={CSRF}", "X-CSRFToken": CSRF} if session else {}
+    return {"Content-Type": "application/json", **cookie}
+
+
+class Client:
+    def __init__(self, port: int, timeout: float = 120) -> None:
+        self.link = HTTPConnection("127.0.0.1", port, timeout)
+
+    def get(self, path: str, session: str = "") -> Reply:
+        return self._send("GET", path, session, None)
+
+    def post(self, route: str, session: str = "", /, **body: Any) -> Reply:
+        return self._send("POST", f"/api/v1/{route}", session, json.dumps(body).encode())
+
+    def _send(self, method: str, path: str, session: str, body: bytes | None) -> Reply:
+        try:
+            self.link.request(method, path, body, headers(session))
+            response = self.link.getresponse()
+            return Reply(response.status, response.read().decode())
+        except BaseException:
+            self.link.close()  # The next request connects again.
+            raise
