@@ -5,7 +5,6 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from readingsite.core.outcomes import Outcome
-from readingsite.pool.tally import tally
 from readingsite.pool.views import offer_or_404
 from redpackets import winners
 from redpackets.models import RedPacket
@@ -22,16 +21,15 @@ def packet_page(request: HttpRequest, public_id: str) -> HttpResponse:
     packet, form = offer.reward.specific, PageForm(request.GET)
     before = form.cleaned_data["before"] if form.is_valid() else None
     shares, next_before = winners.page_of_winners(packet, before=before)
-    figures = tally(packet)
     closed = packet.shut_out(offer.now, all_paused=False) is Outcome.CLOSED
-    over = closed or figures.won == packet.stock
+    figures, luckiest_id = winners.standing(packet, closed=closed)
     context = {
         "offer": offer,
         "packet": packet,
         "tally": figures,
         # Closing may not have marked the free shares yet.
         "returned_fen": figures.returned_fen + figures.free_fen if closed else 0,
-        "luckiest": winners.luckiest(packet, won=figures.won) if over else None,
+        "luckiest": winners.winner(luckiest_id),
         "shares": shares,
         "before": before,
         "next_before": next_before,

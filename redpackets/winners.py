@@ -1,13 +1,16 @@
 """Who won what, at a cost that does not grow with the packet."""
 
+from typing import NamedTuple
+
 from django.core.cache import cache
 from django.db.models import QuerySet
 
 from readingsite.pool.models import Unit
+from readingsite.pool.tally import CACHE_SECONDS, EXACT_UP_TO, Tally, tally
 from redpackets.models import RedPacket
 
 PER_PAGE = 20
-LUCKIEST_SECONDS = 3600
+KEPT_SECONDS = 3600
 
 
 def _shares() -> QuerySet[Unit]:
@@ -22,8 +25,32 @@ def page_of_winners(packet: RedPacket, *, before: int | None) -> tuple[list[Unit
     return list(page), ids[PER_PAGE - 1] if len(ids) > PER_PAGE else None
 
 
-def luckiest(packet: RedPacket, *, won: int) -> Unit | None:
-    """Finding it sorts every share, so the answer is kept until another is won."""
-    key = f"luckiest:{packet.public_id}:{won}"
-    unit_id = cache.get_or_set(key, lambda: getattr(packet.luckiest(), "pk", 0), LUCKIEST_SECONDS)
+class Standing(NamedTuple):
+    tally: Tally
+    luckiest_id: int | None
+
+
+def standing(packet: RedPacket, *, closed: bool) -> Standing:
+    """This reads every share. For a large packet one request does at a time, and the rest reuse it."""
+    if packet.stock <= EXACT_UP_TO:
+        return _work_out(packet, closed, None)
+    key = f"standing:{packet.public_id}"
+    last = cache.get(key)
+    if cache.add(f"{key}:turn", 1, CACHE_SECONDS) or last is None:
+        last = _work_out(packet, closed, last)
+        cache.set(key, last, KEPT_SECONDS)
+    return last
+
+
+def _work_out(packet: RedPacket, closed: bool, last: Standing | None) -> Standing:
+    figures = tally(packet)
+    if not closed and figures.won < packet.stock:
+        return Standing(figures, None)
+    if last and last.luckiest_id and last.tally.won == figures.won:
+        return Standing(figures, last.luckiest_id)
+    luckiest = packet.luckiest()
+    return Standing(figures, luckiest.pk if luckiest else None)
+
+
+def winner(unit_id: int | None) -> Unit | None:
     return _shares().filter(pk=unit_id).first() if unit_id else None

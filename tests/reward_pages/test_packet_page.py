@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 import time_machine
+from django.core.cache import cache
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -9,6 +10,7 @@ from django.utils import timezone
 from readingsite.accounts.models import User
 from readingsite.pool import lifecycle
 from readingsite.pool.models import Reversal, Unit
+from redpackets import winners
 from tests.support import make
 
 pytestmark = pytest.mark.django_db
@@ -93,19 +95,19 @@ def test_a_mangled_page_link_shows_the_latest_winners(client, reader, before):
     assert "r***r" in text(client, packet, f"?before={before}")
 
 
-def test_a_large_packet_is_not_summed_or_sorted_for_each_visitor(client, reader):
+def test_one_request_at_a_time_sums_a_large_packet_and_the_rest_reuse_it(client, reader, monkeypatch):
     packet = make.packet(60_000, 6000)
+    monkeypatch.setattr(winners, "CACHE_SECONDS", 600)
+    assert "0 of 6,000" in text(client, packet)
     make.win(packet, reader)
     lifecycle.close(packet, by=None)
-    with time_machine.travel(timezone.now(), tick=False):
-        text(client, packet)
-        with CaptureQueriesContext(connection) as queries:
-            assert "Luckiest" in text(client, packet)
-    assert not [query for query in queries if "SUM(" in query["sql"] or "amount_fen DESC" in bare(query)]
-
-
-def bare(query):
-    return query["sql"].replace('"', "").replace("`", "")
+    with CaptureQueriesContext(connection) as queries:
+        assert "0 of 6,000" in text(client, packet)
+    assert not [query for query in queries if "SUM(" in query["sql"]]
+    cache.delete(f"standing:{packet.public_id}:turn")
+    page = text(client, packet)
+    assert "1 of 6,000" in page
+    assert "Luckiest" in page
 
 
 def test_html_in_titles_and_names_stays_text(api, editor):
