@@ -7,6 +7,7 @@ from django.contrib import admin, messages
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.urls import URLPattern, path
+from django.utils.formats import date_format
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold.forms import BaseDialogForm
@@ -73,8 +74,9 @@ class CodeAdmin(ReadOnlyAdmin):
         return redeeming.Standing(unit).name
 
     @admin.display(description=_("valid through"))
-    def last_day(self, unit: Code) -> Any:
-        return redeeming.Standing(unit).last_day or "-"
+    def last_day(self, unit: Code) -> str:
+        day = redeeming.Standing(unit).last_day
+        return date_format(day) if day else "-"
 
     @admin.display(description=_("reason for reversing"))
     def reversal_reason(self, unit: Code) -> str:

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Decimal
+from typing import ClassVar
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -120,7 +121,7 @@ class CodeManager(models.Manager["Code"]):
 
 
 class Code(Unit):
-    objects = CodeManager()
+    objects: ClassVar[CodeManager] = CodeManager()
 
     class Meta:
         proxy = True

@@ -22,8 +22,6 @@ def code_in(cell: str) -> str:
 
 
 def fault_of(cell: str, code: str) -> str | None:
-    if not code:
-        return _("it has no code. Fill it in, or delete the row.")
     if isinstance(cell, Damaged) or MANGLED_NUMBER.fullmatch(code):
         cause = _(
             "a spreadsheet has turned the code into a number or date, “%(code)s”, and digits may be lost. "
@@ -34,7 +32,7 @@ def fault_of(cell: str, code: str) -> str | None:
     elif not CODE.fullmatch(code):
         cause = _(
             "“%(code)s” is not a code. Use A to Z, digits and ASCII signs, with no space, quote, comma, "
-            "semicolon or bar."
+            "semicolon, bar or angle bracket."
         )
     elif PLACEHOLDER.fullmatch(code):
         cause = _("“%(code)s” is a formula, an error or a placeholder, not a code.")

@@ -34,6 +34,8 @@ class CodeList:
     layout: Layout
     count: int = 0
     other_sheets: Sequence[str] = ()
+    gaps: int = 0  # Rows with something in them, but no code.
+    first_gap: int = 0
     numbers: int = 0  # Cells that the spreadsheet held as numbers.
 
     def chunks(self, size: int = CHUNK) -> Iterator[dict[str, int]]:
@@ -54,6 +56,9 @@ class CodeList:
             skipped % {"row": row.number, "text": shown(" ".join(row.cells))} for row in self.layout.skipped
         ]
         notes += [_("The sheet “%(sheet)s” is skipped.") % {"sheet": name} for name in self.other_sheets]
+        if self.gaps:
+            detail = _("Rows skipped for having no code: %(count)s. The first is row %(row)s.")
+            notes.append(detail % {"count": f"{self.gaps:,}", "row": self.first_gap})
         if self.numbers:
             detail = _("Codes stored as numbers: %(count)s. Check that none has lost a leading zero.")
             notes.append(detail % {"count": f"{self.numbers:,}"})
@@ -62,13 +67,16 @@ class CodeList:
     def add(self, row: Row) -> None:
         cell = row.cell(self.layout.index)
         code = code_in(cell)
-        if fault := fault_of(cell, code):
+        if code and (fault := fault_of(cell, code)):
             raise bad_row(row.number, fault)
         # In text, an unquoted separator has cut a code in two or moved it to another column.
         if self.sheet is None and "".join(row.cells[self.layout.width :]).strip():
             raise bad_row(
                 row.number, _("it has more columns than the first row. Look for a stray separator.")
             )
+        if not code:
+            self.gaps, self.first_gap = self.gaps + 1, self.first_gap or row.number
+            return
         if code == self.layout.heading.upper():
             raise bad_row(row.number, _("it repeats the heading. Delete the row."))
         if self.count == MOST_CODES:
@@ -102,6 +110,8 @@ def read_codes(
             if row.number >= codes.layout.first_row:
                 codes.add(row)
                 progress(1)
+        if not codes.count:
+            raise BadList(_("Column %(column)s has no codes.") % {"column": codes.layout.letter})
         yield codes
 
 

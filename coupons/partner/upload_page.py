@@ -1,4 +1,4 @@
-"""Preview, then confirm. The browser sends the file both times, so no server keeps unclaimed codes on disk."""
+"""Preview, then confirm. The browser sends the file both times, so no server has to keep it."""
 
 import hashlib
 from typing import Any
@@ -10,6 +10,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from coupons.models import Coupon
 from coupons.partner import importing
@@ -22,7 +23,11 @@ from readingsite.core.outcomes import Refused
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(label=_("File"), validators=[validate_upload])
+    file = forms.FileField(
+        label=_("File"),
+        validators=[validate_upload],
+        widget=UnfoldAdminFileFieldWidget({"accept": ".csv,.tsv,.txt,.xlsx"}),
+    )
     column = forms.CharField(required=False, max_length=100)
     first_row = forms.IntegerField(required=False, min_value=1)
     confirm = forms.CharField(required=False)
@@ -34,6 +39,7 @@ def upload_page(admin: Admin, request: Any, pk: int) -> HttpResponse:
     coupon = get_object_or_404(Coupon, pk=pk)
     context: dict[str, Any] = {
         "title": gettext("Upload codes for “%(title)s”") % {"title": coupon},
+        "form": UploadForm(),
         "back": admin_url(coupon),
         "most_bytes": UPLOAD_BYTES,
         "too_large": too_large("20 MiB"),

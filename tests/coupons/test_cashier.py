@@ -84,7 +84,8 @@ def test_my_coupons_shows_each_state_with_usable_ones_first(client, reader, othe
     client.force_login(reader)
     with time_machine.travel(expired.won_at + timedelta(days=2)):
         response = client.get(reverse("my_coupons"))
-    assert [(each.unit.code, each.name, qr) for each, qr in response.context["rows"]] == [
+        rows = [(each.unit.code, each.name, qr) for each, qr in response.context["rows"]]
+    assert rows == [
         (usable.code, "Ready to use", qr_code(link_for(usable.code))),
         (expired.code, "Expired", None),
         (reversed_.code, "Reversed", None),

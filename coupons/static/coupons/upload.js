@@ -5,7 +5,7 @@
   const status = document.getElementById("status");
   const say = (text) => Object.assign(status, { textContent: text, hidden: !text });
   // After htmx has read the form, so that nothing changes or is sent twice under a request.
-  const hold = (busy) => [...form.elements].forEach((field) => (field.disabled = busy));
+  const hold = (busy) => form.querySelectorAll("[name], button").forEach((field) => (field.disabled = busy));
 
   form.addEventListener("change", ({ target }) => {
     if (target === file) {

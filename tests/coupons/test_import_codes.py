@@ -1,0 +1,196 @@
+import io
+import string
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import CommandError, call_command
+from django.db import connections
+from django.urls import reverse
+
+from coupons.codes import CODE
+from coupons.models import Coupon
+from coupons.partner import importing
+from coupons.partner.code_list import read_codes
+from coupons.partner.files import BadList
+from readingsite.accounts.models import Action
+from readingsite.core.limits import UPLOAD_BYTES
+from readingsite.core.outcomes import Refused
+from readingsite.pool import lifecycle, stock
+from tests.support import make
+from tests.support.browser import sign_in
+from tests.support.crowd import at_once
+
+
+def draft():
+    return make.coupon(stock=77, source="partner", publish=False)
+
+
+def add(coupon, *codes, **options):
+    with read_codes(io.BytesIO("\n".join(["code", *codes]).encode())) as listed:
+        importing.import_codes(coupon, listed, name="codes.csv", by=None, **options)
+
+
+def held(coupon):
+    return list(coupon.units.order_by("pk").values_list("code", flat=True))
+
+
+@pytest.fixture
+def coupon(db):
+    return draft()
+
+
+@pytest.fixture
+def running(coupon):
+    add(coupon, "A1", "B2")
+    lifecycle.publish(coupon, by=None)
+    return coupon
+
+
+def test_a_drafts_stock_becomes_the_codes_uploaded(coupon):
+    add(coupon, "b2", "A1")
+    add(coupon, "003")
+    assert (held(coupon), coupon.stock) == (["B2", "A1", "003"], 3)
+    assert Action.objects.filter(kind="import_codes").latest("pk").detail == "2 → 3; codes.csv"
+
+
+def test_codes_added_to_a_sold_out_coupon_can_be_won_at_once(running, reader, other_reader):
+    make.win(running, reader)
+    stock.set_stock(running, 1, by=None)
+    stock.restock(running)
+    add(running, "C3")
+    assert (make.win(running, other_reader).code, running.stock) == ("C3", 2)
+    call_command("audit_rewards")
+
+
+def test_a_code_that_the_site_has_undoes_the_whole_file(running):
+    other = draft()
+    with pytest.raises(BadList, match=f"Row 6002: “B2” is already a code of the coupon “{running.title}”"):
+        add(other, *(f"N{n}" for n in range(6000)), "b2")
+    assert (held(other), Coupon.objects.get(pk=other.pk).stock) == ([], 77)
+
+
+def test_every_database_tells_all_allowed_characters_apart(coupon):
+    signs = [each for each in string.printable if CODE.fullmatch(each) and not each.islower()]
+    codes = ["X1", *(f"X{sign}1" for sign in signs)]
+    add(coupon, *codes)
+    assert [coupon.units.get(code=code).code for code in codes] == codes
+
+
+def test_the_limit_counts_the_codes_that_it_has(running):
+    Coupon.objects.filter(pk=running.pk).update(stock=999_999)
+    with pytest.raises(Refused, match="has 999,999, and the file adds 2"):
+        add(running, "C3", "D4")
+    add(running, "C3")
+    assert running.stock == 1_000_000
+
+
+def test_generated_and_closed_coupons_take_none(running):
+    with pytest.raises(Refused, match="generated"):
+        add(make.coupon(), "C3")
+    lifecycle.close(running, by=None)
+    with pytest.raises(Refused, match="Closed"):
+        add(running, "C3")
+
+
+def elsewhere(function):
+    """On another connection, while the caller's transaction stays open."""
+    threads = ThreadPoolExecutor(1)
+    future = threads.submit(function)
+    threads.submit(connections.close_all)
+    threads.shutdown(wait=False)
+    return future
+
+
+@pytest.mark.real_servers
+@pytest.mark.django_db(transaction=True)
+def test_a_reader_wins_in_the_middle_of_an_import(running, reader):
+    won = []
+    add(running, "C3", progress=lambda _: won.append(elsewhere(lambda: make.win(running, reader)).result(30)))
+    assert won[0].code in ("A1", "B2")
+    call_command("audit_rewards")
+
+
+@pytest.mark.real_servers
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("rival", ["publish", "close", "import"])
+def test_the_stock_stays_right_when_an_import_races(rival):
+    def attempt(coupon, prefix):
+        try:
+            add(Coupon.objects.get(pk=coupon.pk), *(f"{prefix}-{coupon.pk}-{n}" for n in range(300)))
+        except Refused:
+            return 0
+        return 300
+
+    for _ in range(5):
+        coupon = draft()
+        add(coupon, f"FIRST-{coupon.pk}")
+        if rival != "publish":
+            lifecycle.publish(coupon, by=None)
+
+        def other(coupon=coupon):
+            return (
+                attempt(coupon, "B") if rival == "import" else getattr(lifecycle, rival)(coupon, by=None) or 0
+            )
+
+        added = at_once([lambda coupon=coupon: attempt(coupon, "A"), other])
+        assert Coupon.objects.get(pk=coupon.pk).stock == len(held(coupon)) == 1 + sum(added)
+    call_command("audit_rewards")
+
+
+def test_the_command_previews_with_dry_run_and_then_imports(coupon, tmp_path, capsys):
+    path = tmp_path / "codes.csv"
+    path.write_text("Serial,PIN\nS1,007\nS2,008\n")
+    with pytest.raises(CommandError, match=r"B \(PIN, 007\).*--column"):
+        call_command("import_codes", coupon.public_id, path)
+    call_command("import_codes", coupon.public_id, path, "--column=pin", "--dry-run")
+    assert "Column: B (PIN)\nCodes: 2\nFirst: 007 008" in capsys.readouterr().out
+    assert held(coupon) == []
+    call_command("import_codes", coupon.pk, path, "--column=B")
+    assert held(coupon) == ["007", "008"]
+
+
+def test_the_command_names_a_missing_coupon_or_file(coupon, tmp_path):
+    with pytest.raises(CommandError, match="no coupon nope"):
+        call_command("import_codes", "nope", tmp_path)
+    with pytest.raises(CommandError, match="is not a file"):
+        call_command("import_codes", coupon.pk, tmp_path / "missing.csv")
+
+
+def upload(client, coupon, content, **fields):
+    url = reverse("admin:coupons_code_import", args=[coupon.pk])
+    return client.post(url, {"file": SimpleUploadedFile("codes.csv", content), **fields})
+
+
+def test_the_admin_imports_only_what_it_previewed(client, editor, coupon):
+    client.force_login(editor)
+    digest = upload(client, coupon, b"code\nA1\n").context["digest"]
+    assert "B2" in upload(client, coupon, b"code\nB2\n", confirm=digest).text
+    assert held(coupon) == []
+    assert upload(client, coupon, b"code\nA1\n", confirm=digest).status_code == 302
+    assert "is already a code" in upload(client, coupon, b"code\nA1\n", confirm=digest).text
+    assert held(coupon) == ["A1"]
+    assert Action.objects.get(kind="import_codes").actor == editor
+
+
+def test_the_admin_names_the_size_limit_and_keeps_cells_as_text(client, editor, coupon):
+    client.force_login(editor)
+    assert "the limit is 20 MiB" in upload(client, coupon, b"1" * (UPLOAD_BYTES + 1)).context["error"].args[0]
+    assert "Row 2: “&lt;b&gt;1”" in upload(client, coupon, b"code\n<b>1\n").text
+
+
+def test_only_those_who_may_change_coupons_upload(client, finance, cashier, coupon):
+    for user in (finance, cashier):
+        client.force_login(user)
+        assert upload(client, coupon, b"code\nA1\n").status_code == 403
+
+
+def test_in_a_browser_an_editor_chooses_the_column_and_confirms(site, page, editor, coupon):
+    sign_in(page, editor, site.url)
+    page.goto(site.url + reverse("admin:coupons_code_import", args=[coupon.pk]))
+    content = "卡号,卡密\nS1,007\nS2,008\n".encode("gbk")
+    page.set_input_files("#id_file", {"name": "卡.csv", "mimeType": "text/csv", "buffer": content})
+    page.get_by_label("Column").select_option("B")
+    page.get_by_role("button", name="Import these codes").click()
+    page.get_by_text("Codes imported: 2.").wait_for()
+    assert held(coupon) == ["007", "008"]
