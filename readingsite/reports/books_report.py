@@ -53,7 +53,11 @@ def books_report(books: Books, period: Period) -> Report:
 
 
 def _moves(period: Period) -> dict[str, Counter[date]]:
-    won: Any = Share.objects.filter(won_on__range=period).values_list("won_on").annotate(Sum("amount_fen"))
+    won: Any = (
+        Share.objects.filter(won_on__range=(period.start, period.end))
+        .values_list("won_on")
+        .annotate(Sum("amount_fen"))
+    )
     paid = Withdrawal.objects.filter(state=Withdrawal.State.PAID)
     return {
         _("Won"): Counter(dict(won)),

@@ -92,7 +92,7 @@ def _places_won(reward: Reward, reader_ids: list[int]) -> dict[int, Place]:
 def count_wins(reward: Reward, figures: Figures) -> None:
     """Adds won, reversed, used and cost_fen, for every day."""
     places = wins(reward).values("won_on", "channel")
-    counts = [places.annotate(won=Count("pk"), reversed=Count("reversal"))]
+    counts: list[Any] = [places.annotate(won=Count("pk"), reversed=Count("reversal"))]
     if reward.kind == "coupon":
         redeemed = Redemption.objects.filter(unit__reward=reward.pk, rolled_back_at=None)
         by_place = redeemed.values(won_on=F("unit__won_on"), channel=F("unit__channel"))

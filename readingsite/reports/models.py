@@ -26,13 +26,19 @@ class DaySummary(models.Model):
 
 class ArticleSummary(DaySummary):
     article = models.ForeignKey(Article, models.CASCADE, related_name="+", db_index=False)
-    day = models.DateField(db_index=True)
+    day = models.DateField()
     # ArticleDay.revision when this was worked out.
     revision = models.PositiveBigIntegerField()
 
     class Meta:
         default_permissions = ()
         constraints = [models.UniqueConstraint(fields=["article", "day"], name="one_summary_per_article_day")]
+        # Covers the overview's table, which then reads no histograms.
+        indexes = [
+            models.Index(
+                fields=["day", "article", "readings", "seconds", "client_seconds"], name="summary_sums_by_day"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.article_id} {self.day}"

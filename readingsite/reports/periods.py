@@ -1,7 +1,8 @@
 """The local days that a report covers."""
 
+from dataclasses import asdict, dataclass
 from datetime import date, datetime, time, timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
@@ -17,7 +18,8 @@ def midnight(day: date) -> datetime:
     return timezone.make_aware(datetime.combine(day, time.min))
 
 
-class Period(NamedTuple):
+@dataclass(frozen=True)
+class Period:
     """Both days are included."""
 
     start: date
@@ -69,11 +71,12 @@ class PeriodForm(forms.Form):
         if self.errors:
             return
         start, end = self.cleaned_data["start"], self.cleaned_data["end"]
-        start = start or (Period.ending(end) if end and end < self.usual.start else self.usual).start
+        if not start:
+            start = Period.ending(end).start if end and end < self.usual.start else self.usual.start
         end = end or max(start, self.usual.end)
         if start > end:
             raise ValidationError(_("The first day is after the last."))
         if (end - start).days >= MOST_DAYS:
             raise ValidationError(_("A report covers at most %(days)s days.") % {"days": f"{MOST_DAYS:,}"})
         self.period = Period(start, end)
-        self.data = self.period._asdict()  # So that the fields show what an empty one stood for.
+        self.data = asdict(self.period)  # So that the fields show what an empty one stood for.

@@ -37,6 +37,8 @@ def article_report(article: Article, period: Period) -> Report:
     behind = catch_up(stale_article_days(article.pk, period.q))
     report = _report(list(ArticleSummary.objects.filter(period.q, article=article)), period)
     report.behind = behind
+    if article.external_url:
+        report.charts = [chart for chart in report.charts if not chart.is_empty] or report.charts
     return report
 
 

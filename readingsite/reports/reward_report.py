@@ -63,7 +63,7 @@ def _columns(used: str) -> list[tuple[str, Kind]]:
 
 
 def _sums(rows: QuerySet[RewardDay], *keys: str) -> dict[Any, Sums]:
-    groups = rows.values_list(*keys).annotate(*map(Sum, Sums._fields)).order_by(*keys)
+    groups = rows.values_list(*keys).annotate(*(Sum(name) for name in Sums._fields)).order_by(*keys)
     n = len(keys)
     return {row[:n] if n > 1 else row[0]: Sums(*map(int, row[n:])) for row in groups}
 

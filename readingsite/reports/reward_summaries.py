@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, QuerySet
@@ -20,6 +21,9 @@ from readingsite.reports.models import RewardDay, RewardSummary
 from readingsite.wallet.models import Withdrawal
 
 READING_FIGURES = ("read", "qualified", "seconds")
+WIN_FIGURES = ("won", "reversed", "used", "cost_fen")
+# A row here takes about twice as long as one in a day's summary.
+ROW_WEIGHT = 2
 # A win is timed a little before it commits.
 COMMIT_MARGIN = timedelta(minutes=10)
 
@@ -30,6 +34,7 @@ class Change:
     after: RewardSummary
     # The first day whose readers must be counted again.
     since: date | None
+    wins_changed: bool
     rows: int
 
 
@@ -41,7 +46,7 @@ def stale_rewards(rewards: QuerySet[Reward]) -> Iterator[Stale]:
     marks = _use_marks()
     for reward in rewards:
         if change := _change(reward, marks):
-            yield Stale(change.rows, change.before.updated_at, partial(update_reward, reward.pk))
+            yield Stale(change.rows * ROW_WEIGHT, change.before.updated_at, partial(update_reward, reward.pk))
 
 
 def _use_marks() -> dict[str, str]:
@@ -65,7 +70,8 @@ def _change(reward: Reward, use_marks: dict[str, str]) -> Change | None:
         use_mark=use_marks[reward.kind],
         pruned=before.pruned,
     )
-    since, rows = None, after.won
+    wins_changed = before.won != after.won or bool(after.won and before.use_mark != after.use_mark)
+    since, rows = None, after.won if wins_changed else 0
     if reward.article_id and not before.pruned:
         days = ArticleDay.objects.filter(article=reward.article_id)
         if end:
@@ -74,8 +80,9 @@ def _change(reward: Reward, use_marks: dict[str, str]) -> Change | None:
         after.revisions = {day.isoformat(): revision for day, revision, _ in figures}
         if since := _first_changed_day(reward, before, after):
             rows += sum(readings for day, _, readings in figures if day >= since)
-    wins_changed = before.won != after.won or (after.won and before.use_mark != after.use_mark)
-    return Change(before, after, since, rows) if since or wins_changed or not before.updated_at else None
+    if since or wins_changed or not before.updated_at:
+        return Change(before, after, since, wins_changed, rows)
+    return None
 
 
 def _first_changed_day(reward: Reward, before: RewardSummary, after: RewardSummary) -> date | None:
@@ -93,17 +100,20 @@ def _first_changed_day(reward: Reward, before: RewardSummary, after: RewardSumma
 def update_reward(reward_id: int) -> None:
     now = timezone.now()
     figures: funnel.Figures = defaultdict(Counter)
+    row: Any
     with one_snapshot():
         reward = published().filter(pk=reward_id).first()
         if not reward or not (change := _change(reward, _use_marks())):
             return
-        kept = RewardDay.objects.filter(reward=reward)
+        for row in RewardDay.objects.filter(reward=reward).values():
+            kept = [] if change.wins_changed else [*WIN_FIGURES]
+            if not change.since or row["day"] < change.since:
+                kept += READING_FIGURES
+            figures[row["day"], row["channel"]].update({name: row[name] for name in kept})
         if change.since:
-            kept = kept.filter(day__lt=change.since)
             funnel.count_readers(reward, change.since, figures)
-        for row in kept:
-            figures[row.day, row.channel].update({name: getattr(row, name) for name in READING_FIGURES})
-        funnel.count_wins(reward, figures)
+        if change.wins_changed:
+            funnel.count_wins(reward, figures)
     change.after.updated_at = now
     RewardSummary.objects.bulk_create([RewardSummary(reward_id=reward_id)], ignore_conflicts=True)
     _save(change.after, figures)
@@ -116,6 +126,8 @@ def _save(summary: RewardSummary, figures: funnel.Figures) -> None:
     if RewardSummary.objects.select_for_update().get(pk=summary.pk).pruned != summary.pruned:
         return  # Pruning has since saved figures that are final.
     RewardDay.objects.filter(reward=summary.pk).delete()
-    rows = (RewardDay(reward_id=summary.pk, day=d, channel=c, **n) for (d, c), n in figures.items())
+    rows = (
+        RewardDay(reward_id=summary.pk, day=d, channel=c, **n) for (d, c), n in figures.items() if n.total()
+    )
     RewardDay.objects.bulk_create(rows, batch_size=1000)
     summary.save()

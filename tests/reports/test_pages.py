@@ -6,6 +6,7 @@ import pytest
 from openpyxl import load_workbook
 
 from readingsite.pool.models import Reversal
+from readingsite.reports.periods import Period
 from readingsite.wallet.models import Withdrawal
 from readingsite.wallet.reversing import reverse_share
 from redpackets.models import RedPacket
@@ -64,7 +65,7 @@ def test_a_missing_date_is_filled_in_and_a_reward_starts_with_its_whole_life(adm
     assert 'value="2025-03-02"' in page
     reward = open_from(make.packet(), 10)
     close(reward, 12, hour=8)
-    assert admin_client.get(f"/admin/reports/rewards/{reward.pk}/").context["form"].period == (
+    assert admin_client.get(f"/admin/reports/rewards/{reward.pk}/").context["form"].period == Period(
         march(10),
         march(12),
     )
