@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 from unfold.paginator import InfinitePaginator
 
-from articles import figures
+from articles import store
 from articles.flush import flush
 from articles.models import Article, Reading
 from readingsite.core.admin_tools import ReadOnlyAdmin
@@ -46,12 +46,13 @@ class ReadingAdmin(ReadOnlyAdmin):
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         changelist = super().get_changelist_instance(request)
         try:
-            live = figures.live_seconds(changelist.result_list)
+            live = store.find((reading.pk, reading.reader_id) for reading in changelist.result_list)
         except RedisDown:
             live = None
             messages.error(request, REDIS_DOWN)
         for reading in changelist.result_list:
-            reading.live = live
+            reading.is_known = live is not None
+            reading.entry = live[reading.pk].entry if live and reading.pk in live else None
         return changelist
 
     @admin.display(description=_("reader"))
@@ -60,21 +61,25 @@ class ReadingAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("Live time"))
     def live(self, reading: Any) -> Any:
-        return UNKNOWN if reading.live is None else duration(reading.live.get(reading.pk, reading.seconds))
+        if not reading.is_known:
+            return UNKNOWN
+        return duration(max(reading.seconds, reading.entry.seconds if reading.entry else 0))
 
     @admin.display(description=_("Saved time"))
     def saved(self, reading: Reading) -> str:
         return duration(reading.seconds)
 
     @admin.display(description=_("scroll depth"))
-    def scrolled(self, reading: Reading) -> Any:
-        return _("client-reported") if reading.client_reported else f"{reading.depth}%"
+    def scrolled(self, reading: Any) -> Any:
+        if reading.client_reported:
+            return _("client-reported")
+        return f"{max(reading.depth, reading.entry.depth if reading.entry else 0)}%"
 
     @admin.display(description=_("status"))
     def state(self, reading: Any) -> Any:
-        if reading.live is None:
+        if not reading.is_known:
             return UNKNOWN
-        return _("In progress") if reading.pk in reading.live else _("Ended")
+        return _("In progress") if reading.entry else _("Ended")
 
     def get_urls(self) -> list[Any]:
         view = self.admin_site.admin_view(require_POST(flush_now))

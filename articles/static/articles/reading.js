@@ -35,7 +35,7 @@
     const headers = { "X-CSRFToken": (document.cookie.match(/\bcsrftoken=(\w+)/) || [])[1] };
     try {
       const answer = await (await fetch(url, { method: "POST", body, headers, signal: stop.signal })).json();
-      interval = answer.interval || interval;
+      if (answer.interval) wait = interval = answer.interval;
       return answer;
     } catch (error) { return {}; }
   }
@@ -44,7 +44,7 @@
     const { id, token, outcome } = await post(data.open);
     Object.assign(state, { id, token });
     keep();
-    wait = token ? interval : 2 + Math.random() * 6;
+    if (!token) wait = 2 + Math.random() * 6;
     opening = outcome == "not_found";
   }
 
