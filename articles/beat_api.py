@@ -5,19 +5,15 @@ from typing import Any
 
 from django.conf import settings
 from django.http import HttpResponse
-from django.utils import translation
-from django.utils.functional import lazy
 from django.utils.translation import gettext_lazy as _
 from drf_spectacular.utils import extend_schema
-from rest_framework import exceptions, serializers
-from rest_framework.views import APIView
+from rest_framework import serializers
 
 from articles import beats
-from readingsite.core.api import exception_handler, refusals
-from readingsite.core.limits import declared_bytes, too_large
+from readingsite.core.api import refusals
+from readingsite.core.lean import LeanView
 from readingsite.core.outcomes import Outcome, Refused
 
-BODY_BYTES = 2048
 MOST_SECONDS = 2**31 - 1
 
 
@@ -49,31 +45,16 @@ def _number(body: dict[str, Any], name: str, default: int) -> int:
     return min(value, MOST_SECONDS)
 
 
-class BeatView(APIView):
+class BeatView(LeanView):
     """The serializers only describe it: running them would cost more than the beat."""
 
     authentication_classes = ()
     permission_classes = ()
-
-    def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> HttpResponse:
-        # The token is the only credential and the answer is always JSON: nothing to negotiate.
-        try:
-            if request.method != "POST":
-                raise exceptions.MethodNotAllowed(request.method)
-            return self.post(request)
-        except Exception as error:
-            with translation.override(translation.get_language_from_request(request)):
-                response = exception_handler(error)
-            if response is None:
-                raise
-            response["Allow"] = "POST"
-            return response
+    body_limit = (2048, "2 KiB")
 
     @extend_schema(request=BeatSerializer, responses={200: CreditedSerializer, **refusals(Outcome.BAD_TOKEN)})
     def post(self, request: Any) -> HttpResponse:
         """Credits reading time. The body is JSON, sent as application/json or as a beacon's text/plain."""
-        if declared_bytes(request) > BODY_BYTES:
-            raise Refused(Outcome.TOO_LARGE, lazy(too_large, str)("2 KiB"))
         try:
             body = json.loads(request.read())
         except ValueError:
@@ -90,4 +71,4 @@ class BeatView(APIView):
         seconds, token = beats.beat(body["token"], form=form, amount=_number(body, form, 1), depth=depth)
         extra = f',"token":"{token}"' if token else ""
         content = f'{{"seconds":{seconds},"interval":{settings.BEAT_INTERVAL}{extra}}}'
-        return HttpResponse(content, "application/json")
+        return HttpResponse(content.encode(), "application/json")

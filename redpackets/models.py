@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from datetime import timedelta
+from typing import ClassVar
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -81,7 +82,7 @@ class ShareManager(models.Manager["Share"]):
 
 
 class Share(Unit):
-    objects = ShareManager()
+    objects: ClassVar[ShareManager] = ShareManager()
 
     class Meta:
         proxy = True

@@ -35,7 +35,7 @@ class UserAdmin(auth_admin.UserAdmin, Admin):
     readonly_fields = ["is_frozen", "signup_address", "signup_channel", "date_joined", "last_login"]
     fieldsets = [
         (None, {"fields": ["username", "nickname", "password"]}),
-        (_("History"), {"fields": readonly_fields}),
+        (_("History"), {"fields": tuple(readonly_fields)}),
         (_("Access"), {"fields": ["is_active", "is_staff", "is_superuser", "groups", "user_permissions"]}),
     ]
     actions_detail = ["freeze", "unfreeze"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, ClassVar
 
 from django import forms
 from django.contrib import messages
@@ -70,7 +70,7 @@ def confirmed(
 
 class Admin(ModelAdmin):
     checks_class = ModelAdminChecks  # unfold's own checks query tables that `migrate` has yet to make.
-    formfield_overrides = {FenField: {"widget": UnfoldAdminTextInputWidget}}
+    formfield_overrides: ClassVar[Any] = {FenField: {"widget": UnfoldAdminTextInputWidget}}
     list_per_page = 50
 
     def object_or_404(self, request: HttpRequest, object_id: str) -> Any:

@@ -7,7 +7,12 @@ from django.core.cache.backends.dummy import DummyCache
 from django.core.cache.backends.locmem import LocMemCache
 from django_redis.cache import RedisCache
 
-from readingsite.core.redis import RedisDown, guarded
+from readingsite.core.redis import RedisDown, execute, guarded
+
+
+@guarded
+def _get(key: str) -> bytes | None:
+    return execute("GET", key)
 
 
 class TolerantCache(BaseCache):
@@ -51,6 +56,14 @@ class SessionCache(TolerantCache):
     stand_in = DummyCache("sessions", {})
     # Bounds how long a sign-out that Redis missed, or an old snapshot undid, goes unheeded.
     MAX_SECONDS = 300
+
+    def get(self, key: str, default: Any = None, version: int | None = None) -> Any:
+        """Every grab comes through here, so it takes the short way to Redis."""
+        try:
+            stored = _get(self.make_key(key, version))
+        except RedisDown:
+            return default
+        return default if stored is None else self.redis.client.decode(stored)
 
     def set(self, key: str, value: Any, timeout: Any = DEFAULT_TIMEOUT, version: int | None = None) -> None:
         seconds = timeout if isinstance(timeout, int) else self.MAX_SECONDS

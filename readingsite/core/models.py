@@ -21,7 +21,7 @@ class Job(models.Model):
     def record(cls, name: str, *, complete_until: datetime) -> None:
         values = {"finished_at": timezone.now(), "complete_until": complete_until}
         if not cls.objects.filter(name=name).update(**values):
-            cls.objects.bulk_create([cls(name=name, **values)], ignore_conflicts=True)
+            Job.objects.bulk_create([Job(name=name, **values)], ignore_conflicts=True)
 
     @property
     def lag_seconds(self) -> int:

@@ -47,5 +47,5 @@ class YuanFormField(forms.Field):
 
 
 class FenField(models.PositiveBigIntegerField):
-    def formfield(self, **kwargs: Any) -> Any:  # type: ignore[override]
+    def formfield(self, **kwargs: Any) -> Any:
         return models.Field.formfield(self, **{**kwargs, "form_class": YuanFormField})

@@ -8,16 +8,15 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.views import APIView
 
 from articles.models import Article
-from readingsite.accounts.identity import CachedSessionAuthentication, CachedTokenAuthentication
+from readingsite.accounts.identity import identify
 from readingsite.core.api import answer, refusals
 from readingsite.core.channels import channel_of, share_link
+from readingsite.core.lean import LeanView, in_callers_language
 from readingsite.core.limits import client_address
 from readingsite.core.money import yuan
-from readingsite.core.outcomes import Outcome
+from readingsite.core.outcomes import Outcome, Refused
 from readingsite.pool import lifecycle, stock
 from readingsite.pool.grab import Claimant, grab
 from readingsite.pool.models import Reward
@@ -80,14 +79,16 @@ def published_or_404(model: type[Reward], public_id: str) -> Any:
     return get_object_or_404(model._default_manager.exclude(status=Reward.Status.DRAFT), public_id=public_id)
 
 
-class GrabView(APIView):
+class GrabView(LeanView):
     """Knows the caller from a cache, so that a refusal from Redis costs no SQL."""
 
-    authentication_classes = (CachedTokenAuthentication, CachedSessionAuthentication)
     kind: str
 
-    def post(self, request: Request, id: str) -> HttpResponse:
-        caller: Any = request.user
-        claimant = Claimant(caller.pk, caller.verify, lambda: (channel_of(request), client_address(request)))
-        outcome, amount_fen, code = grab(self.kind, id, claimant)
-        return answer(outcome, amount=yuan(amount_fen)) if amount_fen else answer(outcome, code=code)
+    def post(self, request: Any, id: str) -> HttpResponse:
+        claimant = Claimant(*identify(request), lambda: (channel_of(request), client_address(request)))
+        with in_callers_language(request):
+            try:
+                outcome, amount_fen, code = grab(self.kind, id, claimant)
+            except Refused as refusal:  # Worded here, since switching language twice is slow.
+                return answer(refusal.outcome, detail=refusal.detail, **refusal.extra)
+            return answer(outcome, amount=yuan(amount_fen)) if amount_fen else answer(outcome, code=code)

@@ -4,13 +4,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from typing import NamedTuple
 
 from allauth.socialaccount.models import SocialAccount
 from django.conf import settings
-from django.db import IntegrityError
-from django.db.models import Exists
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -20,9 +17,10 @@ from readingsite.core import clock
 from readingsite.core.logs import log_outage
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.redis import RedisDown
-from readingsite.core.sql import SQL_FAILURES, retry_deadlocks
-from readingsite.pool import loading
-from readingsite.pool.models import Pause, Reward, Unit
+from readingsite.core.sql import SQL_FAILURES
+from readingsite.pool import loading, queries
+from readingsite.pool.models import Reward, Unit
+from readingsite.pool.queries import Standing
 from readingsite.pool.store import Pool
 
 MISSES_BEFORE_RELOAD = 8
@@ -30,7 +28,7 @@ MOST_TRIES = 200
 # The last units are held by grabs in flight, which end in milliseconds: wait to see how.
 BUSY_WAIT_SECONDS = 2.0
 IN_FLIGHT_MS = 2000
-CROWD_ANSWERS = {"closed", "paused", "not_open", "sold_out"}
+CROWD_ANSWERS = {o.value: o for o in (Outcome.CLOSED, Outcome.PAUSED, Outcome.NOT_OPEN, Outcome.SOLD_OUT)}
 
 
 class Prize(NamedTuple):
@@ -53,19 +51,16 @@ def grab(kind: str, public_id: str, claimant: Claimant) -> Prize:
     pool = Pool(kind, public_id)
     verdict = pool.peek(claimant.reader_id, now_ms=clock.now_ms())
     if verdict in CROWD_ANSWERS:
-        raise Refused(Outcome(verdict))
+        raise Refused(CROWD_ANSWERS[verdict])
     try:
-        return _decide(pool, verdict, claimant, _published(kind, public_id))
+        return _decide(pool, verdict, claimant, _published(kind, public_id, claimant.reader_id))
     except SQL_FAILURES as error:
         log_outage("The database", error)
         raise Refused(Outcome.UNAVAILABLE) from error
 
 
-def _published(kind: str, public_id: str) -> Reward:
-    rewards = Reward.objects.filter(kind=kind, public_id=public_id).annotate(
-        all_paused=Exists(Pause.objects.all())
-    )
-    reward = rewards.first()
+def _published(kind: str, public_id: str, reader_id: int) -> Standing:
+    reward = queries.standing(kind, public_id, reader_id=reader_id, now=timezone.now())
     if reward is None or reward.status == Reward.Status.DRAFT:
         raise Refused(Outcome.NOT_FOUND)
     if reward.status == Reward.Status.PREPARING:
@@ -73,7 +68,7 @@ def _published(kind: str, public_id: str) -> Reward:
     return reward
 
 
-def _decide(pool: Pool, verdict: str, claimant: Claimant, reward: Reward) -> Prize:
+def _decide(pool: Pool, verdict: str, claimant: Claimant, reward: Standing) -> Prize:
     reader = claimant.verify()
     if verdict == "missing":
         loading.load(reward)
@@ -101,8 +96,8 @@ def _own_prize(pool: Pool, reward: Reward, reader: User) -> Prize | None:
     return Prize(Outcome.ALREADY_YOURS, unit[1], unit[2])
 
 
-def _check_terms(reward: Reward, reader: User) -> None:
-    if outcome := reward.shut_out(timezone.now(), all_paused=reward.all_paused):  # type: ignore[attr-defined]
+def _check_terms(reward: Standing, reader: User) -> None:
+    if outcome := reward.shut_out(reward.read_at, all_paused=reward.all_paused):
         loading.announce(reward)  # Redis let this through, so it is stale.
         raise Refused(outcome)
     if reader.is_frozen:
@@ -115,23 +110,31 @@ def _check_terms(reward: Reward, reader: User) -> None:
             raise Refused(Outcome.READ_MORE, seconds_needed=needed)
 
 
-def _next_place(reader: User, now: datetime) -> int:
-    wins = Unit.objects.filter(reader=reader, won_on=timezone.localdate(now)).count()
-    if wins >= settings.DAILY_WINS_PER_READER:
+def _next_place(wins_today: int) -> int:
+    if wins_today >= settings.DAILY_WINS_PER_READER:
         detail = _("You have reached today's limit of %(limit)s wins. Come back tomorrow.")
         raise Refused(Outcome.DAILY_LIMIT, detail % {"limit": settings.DAILY_WINS_PER_READER})
-    return wins + 1
+    return wins_today + 1
 
 
-def _win(pool: Pool, reward: Reward, reader: User, claimant: Claimant) -> Prize:
-    misses = 0
+def _win(pool: Pool, reward: Standing, reader: User, claimant: Claimant) -> Prize:
+    channel, address = claimant.origin()
+    channel = channel or reader.signup_channel
+    misses, wins_today, now = 0, reward.wins_today, reward.read_at
     for _try in range(MOST_TRIES):
-        now = timezone.now()
-        place = _next_place(reader, now)
+        place = _next_place(wins_today)
         unit_id = _hold(pool, reward, reader)
         try:
-            won = _commit(unit_id, reward, reader, now, place, claimant)
-            unit = Unit.objects.filter(pk=unit_id, reward=reward).first()
+            won = queries.take(
+                unit_id,
+                reward.pk,
+                reader_id=reader.pk,
+                now=now,
+                place=place,
+                channel=channel,
+                address=address,
+            )
+            unit = queries.unit(unit_id, reward.pk)
         except SQL_FAILURES:
             # So that a sick database never drains the pool. Had it committed, SQL will say so next time.
             with suppress(RedisDown):
@@ -146,6 +149,7 @@ def _win(pool: Pool, reward: Reward, reader: User, claimant: Claimant) -> Prize:
             pool.put_back(reader.pk, unit_id)
             if prize := _own_prize(pool, reward, reader):
                 return prize
+            wins_today = Unit.objects.filter(reader=reader, won_on=timezone.localdate(now)).count()
             continue
         pool.mark_gone(reader.pk, unit_id, holder_id=unit.reader_id if unit else None)
         if unit and unit.state == Unit.State.RETURNED:
@@ -173,24 +177,3 @@ def _hold(pool: Pool, reward: Reward, reader: User) -> int:
         else:
             break
     raise Refused(Outcome.UNAVAILABLE)
-
-
-@retry_deadlocks
-def _commit(
-    unit_id: int, reward: Reward, reader: User, now: datetime, place: int, claimant: Claimant
-) -> bool:
-    """One statement in autocommit, on a row that no other winner touches."""
-    channel, address = claimant.origin()
-    try:
-        changed = Unit.objects.filter(pk=unit_id, reward=reward, state=Unit.State.FREE).update(
-            state=Unit.State.WON,
-            reader=reader,
-            won_at=now,
-            won_on=timezone.localdate(now),
-            place_in_day=place,
-            channel=channel or reader.signup_channel,
-            address=address,
-        )
-    except IntegrityError:
-        return False
-    return changed == 1

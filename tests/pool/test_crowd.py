@@ -96,11 +96,11 @@ def test_300_readers_tapping_twice_win_exactly_the_stock(new_site, kind):
 
 @pytest.mark.parametrize("guarded", [True, False])
 def test_control_without_the_guard_in_sql_a_stale_redis_oversells(redis_server, monkeypatch, guarded):
-    def unguarded(unit_id, reward, reader, now, *rest):
-        return Unit.objects.filter(pk=unit_id).update(state="won", reader=reader, won_at=now)
+    def unguarded(unit_id, reward_id, *, reader_id, now, **rest):
+        return Unit.objects.filter(pk=unit_id).update(state="won", reader_id=reader_id, won_at=now)
 
     if not guarded:
-        monkeypatch.setattr("readingsite.pool.grab._commit", unguarded)
+        monkeypatch.setattr("readingsite.pool.queries.take", unguarded)
     packet, wins = make.packet(shares=5), 0
     snapshot = redis_server.snapshot()
     for _ in range(2):

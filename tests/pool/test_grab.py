@@ -148,7 +148,7 @@ def test_a_win_keeps_its_channel_and_address(api, reader):
 @pytest.mark.parametrize(("committed", "retry"), [(False, "won"), (True, "already_yours")])
 def test_a_failed_sql_write_is_unavailable_and_the_retry_gives_one_claim(api, reader, committed, retry):
     def fail(execute, sql, *rest):
-        if not sql.startswith("UPDATE"):
+        if "UPDATE" not in sql:
             return execute(sql, *rest)
         if committed:
             execute(sql, *rest)
