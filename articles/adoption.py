@@ -30,8 +30,9 @@ def adopt_readings(*, visitor: int, reader_id: int) -> None:
 @retry_deadlocks
 @transaction.atomic
 def _take_over(ids: list[int], live: dict[int, store.Found], *, reader_id: int, now_ms: int) -> None:
-    readings = [reading for reading in lock_readings(ids) if reading.reader_id is None]
-    raise_totals(readings, {pk: found.entry for pk, found in live.items() if found.entry})
+    rows = [row for row in lock_readings(ids) if row.reader_id is None]
+    raise_totals(rows, {pk: found.entry for pk, found in live.items() if found.entry})
+    readings = list(Reading.objects.filter(pk__in=[row.pk for row in rows]).order_by("pk"))
     add_to_days({(reading.article_id, reading.day): [0, 0] for reading in readings})
     cursor_ms, credits = store.charge(
         reader_id,

@@ -9,7 +9,7 @@ from django.db import transaction
 
 from articles import store
 from articles.models import Reading
-from articles.saving import lock_readings, raise_totals
+from articles.saving import Row, lock_readings, raise_totals
 from articles.store import Action, Entry, Found
 from readingsite.core import clock
 from readingsite.core.models import Job
@@ -130,7 +130,7 @@ def _save(batch: list[Due]) -> tuple[list[tuple[Found, Action, int]], list[str],
     return steps, faults, raise_totals([rows[pk] for pk in entries], entries)
 
 
-def _fault(entry: Entry | None, row: Reading | None, now_ms: int) -> str | None:
+def _fault(entry: Entry | None, row: Row | None, now_ms: int) -> str | None:
     if entry is None:
         return "its entry is corrupt"
     if row is None or row.article_id != entry.article_id:
