@@ -60,12 +60,16 @@ def test_a_failover_in_mid_crowd_loses_no_time_and_gives_nothing_twice(group, st
 
     with ThreadPoolExecutor(len(readers)) as reading, ThreadPoolExecutor(8) as grabbing:
         readings = [reading.submit(read_until, done, caller) for caller in readers]
+        # Holds that the replica never saw resolved keep the last shares back until they are settled.
+        settling = sites[0].spawn("settle_rewards", "--loop", "--hold=2")
         try:
             answers = list(grabbing.map(grab, grabbers))
             sites[0].manage("settle_rewards", "--hold=0")
             again = [caller.insist(f"red-packets/{packet}/grab/") for caller in grabbers]
         finally:
             done.set()
+            settling.kill()
+            settling.wait()
 
     assert sum(caller.refusals for caller in readers) and sum(caller.refusals for caller in grabbers)
     for first, second in zip(answers, again, strict=True):
