@@ -133,6 +133,13 @@ def test_deleting_an_article_counts_its_readings_and_takes_them_and_its_files(
     assert not file.exists()
 
 
+def test_an_article_that_a_reward_needs_cannot_be_deleted(desk):
+    article = make.article()
+    make.packet(title="Morning packet", article=article, min_read_seconds=5)
+    assert "Morning packet" in desk.post(f"{ARTICLES}{article.pk}/delete/", {"post": "yes"}).text
+    assert Article.objects.get() == article
+
+
 def test_the_samples_are_marked_and_their_images_load(client, db):
     add_articles()
     articles = Article.objects.published()
