@@ -18,6 +18,8 @@ from readingsite.reports.models import ArticleSummary, SiteSummary
 
 SUMS = ("readings", "seconds", "client_readings", "client_seconds")
 HISTOGRAMS = ("readings_by_seconds", "readings_by_depth", "readings_by_channel", "seconds_by_channel")
+# Not counted=True: MariaDB would intersect with that column's index, which holds every reading.
+COUNTED = ~Q(counted=False)
 # An account outranks a visitor's cookie. A reading with neither is a reader of its own.
 READERS = (
     Count("reader", distinct=True)
@@ -70,7 +72,7 @@ def update_day(day: date, article_id: int | None = None) -> None:
 
 
 def _readings(day: date, days: list[ArticleDay]) -> QuerySet[Reading]:
-    return Reading.objects.filter(article__in=[each.article_id for each in days], day=day, counted=True)
+    return Reading.objects.filter(COUNTED, article__in=[each.article_id for each in days], day=day)
 
 
 def _summarise(day: date, days: list[ArticleDay], now: datetime) -> list[ArticleSummary]:

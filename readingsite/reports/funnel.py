@@ -15,9 +15,11 @@ from django.utils import timezone
 from articles.models import Reading
 from coupons.models import Redemption
 from readingsite.pool.models import Reward, Unit
+from readingsite.reports.day_summaries import COUNTED
 from readingsite.wallet.models import Withdrawal
 
-PEOPLE_AT_ONCE = 2000
+# From 1,000 values MariaDB turns IN into a join, which is slower here.
+PEOPLE_AT_ONCE = 900
 
 Place = tuple[date, str]
 Figures = defaultdict[Place, Counter[str]]
@@ -53,7 +55,7 @@ def count_readers(reward: Reward, since: date, figures: Figures) -> None:
 
 def _people(reward: Reward, since: date) -> Iterator[tuple[Iterable[Any], Place | None]]:
     """For everyone who read or won from `since` on: all their readings, oldest first, and their win."""
-    readings = Reading.objects.filter(counted=True)
+    readings = Reading.objects.filter(COUNTED)
     if end := ends_at(reward):
         readings = readings.filter(opened_at__lt=end)
     recent = readings.filter(article=reward.article_id, day__gte=since)

@@ -88,7 +88,7 @@ class RewardDay(models.Model):
     """Each person reaches each step on one day and in one channel, so these rows add up."""
 
     reward = models.ForeignKey(Reward, models.CASCADE, related_name="+", db_index=False)
-    day = models.DateField(db_index=True)
+    day = models.DateField()
     channel = models.CharField(max_length=32, blank=True)
     read = models.PositiveBigIntegerField(default=0)
     qualified = models.PositiveBigIntegerField(default=0)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet, Sum
@@ -143,11 +145,10 @@ def rewards_report(period: Period) -> Report:
     behind = catch_up(stale_rewards(open_then))
     rewards = {reward.pk: reward for reward in open_then.all()}
     rows = RewardDay.objects.filter(period.q, reward__in=list(rewards))
-    by_reward, by_day, by_channel = (
-        _sums(rows, "reward"),
-        _sums(rows, "day"),
-        _sums(rows, "reward", "channel"),
-    )
+    by_day, by_channel = _sums(rows, "day"), _sums(rows, "reward", "channel")
+    by_reward = {
+        pk: _total(by_channel[key] for key in keys) for pk, keys in groupby(by_channel, itemgetter(0))
+    }
     links = {pk: Link(reward.title, reverse("reward_report", args=[pk])) for pk, reward in rewards.items()}
     used, total = _("Redeemed or paid"), _total(by_reward.values())
     columns = _columns(used)

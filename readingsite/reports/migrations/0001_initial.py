@@ -79,7 +79,7 @@ class Migration(migrations.Migration):
             name='RewardDay',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('day', models.DateField(db_index=True)),
+                ('day', models.DateField()),
                 ('channel', models.CharField(blank=True, max_length=32)),
                 ('read', models.PositiveBigIntegerField(default=0)),
                 ('qualified', models.PositiveBigIntegerField(default=0)),
