@@ -9,7 +9,7 @@ from django.db import connection, transaction
 from django.db.models import Max
 
 from articles.models import Reading
-from articles.saving import raise_totals
+from articles.saving import lock_readings, raise_totals
 from benchmarks import seed
 from benchmarks.reports import Layout
 from readingsite.accounts.models import User
@@ -135,7 +135,7 @@ class Campaign:
             )
             for pk in range(last + 1, last + 101)
         )
-        raise_totals(new, {})
+        raise_totals(lock_readings([reading.pk for reading in new]), {})
 
     def expected(self) -> dict[str, dict[int, float]]:
         """By page, and by column of its exported totals."""

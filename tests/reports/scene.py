@@ -33,7 +33,7 @@ def read(article, day, seconds, reader=None, hour=12, **fields):
     reading = Reading.objects.create(
         article=article, reader=reader, opened_at=at(day, hour), day=march(day), seconds=seconds, **fields
     )
-    raise_totals([reading], {})
+    raise_totals(lock_readings([reading.pk]), {})
     return reading
 
 
