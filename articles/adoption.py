@@ -36,7 +36,7 @@ def _take_over(ids: list[int], live: dict[int, store.Found], *, reader_id: int, 
     add_to_days({(reading.article_id, reading.day): [0, 0] for reading in readings})
     cursor_ms, credits = store.charge(
         reader_id,
-        [(clock.to_ms(reading.opened_at), reading.seconds) for reading in readings],
+        [(reading.pk, clock.to_ms(reading.opened_at), reading.seconds) for reading in readings],
         now_ms=now_ms,
         saved_cursor_ms=saved_cursor_ms(reader_id),
     )

@@ -13,7 +13,7 @@ from articles import figures
 from articles.beats import open_reading
 from articles.models import Article, Reading
 from articles.visitors import new_visitor, remember_visitor, visitor_of
-from readingsite.core.api import refusals, staff_with, validated
+from readingsite.core.api import MomentField, refusals, staff_with, validated
 from readingsite.core.channels import channel_of
 from readingsite.core.limits import client_address, limit_per_minute
 from readingsite.core.outcomes import Outcome
@@ -23,6 +23,8 @@ OPENS_PER_ADDRESS = 1200
 
 
 class ArticleSerializer(serializers.ModelSerializer):
+    published_at = MomentField(required=False, allow_null=True)
+
     class Meta:
         model = Article
         fields = ["slug", "title", "summary", "body", "external_url", "status", "published_at"]

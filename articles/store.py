@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from articles.tokens import Ticket
@@ -59,8 +60,12 @@ class LiveFigures:
 
 
 def shard_of(reading_id: int, reader_id: int | None) -> int:
-    """A reader's readings share a shard with their cursor; visitors' readings are spread."""
-    return (reader_id or reading_id) % SHARDS
+    """A reader's readings share a shard with their cursor.
+
+    Visitors have the other half, so that a token from before signing in never finds the reader's entry.
+    """
+    half = SHARDS // 2
+    return reader_id % half if reader_id else half + reading_id % half
 
 
 def _key(shard: int, name: str) -> str:
@@ -72,8 +77,8 @@ def _shard_keys(shard: int, now_ms: int) -> list[str]:
     return [f"{prefix}entries", f"{prefix}unsaved", f"{prefix}now:{window}", f"{prefix}now:{window - 1}"]
 
 
-def _cursor_key(reader_id: int) -> str:
-    return _key(reader_id % SHARDS, f"c:{reader_id}")
+def _reader_key(reader_id: int, name: str) -> str:
+    return _key(shard_of(0, reader_id), f"{name}:{reader_id}")
 
 
 def _found(shard: int, field: bytes, raw: bytes) -> Found:
@@ -87,17 +92,17 @@ def beat(
     """The reading's seconds, or None if Redis does not have it and `saved` was not given."""
     keys = _shard_keys(shard_of(ticket.reading_id, ticket.reader_id), now_ms)
     if ticket.reader_id:
-        keys.append(_cursor_key(ticket.reader_id))
+        keys.append(_reader_key(ticket.reader_id, "c"))
     reply = _beat(keys, (".".join(map(str, ticket)), now_ms, form, amount, depth, *saved))
     return None if reply == b"cold" else reply
 
 
 def charge(
-    reader_id: int, readings: Sequence[tuple[int, int]], *, now_ms: int, saved_cursor_ms: int
+    reader_id: int, readings: Sequence[tuple[int, int, int]], *, now_ms: int, saved_cursor_ms: int
 ) -> tuple[int, list[int]]:
-    """Takes (opened_ms, seconds) pairs. Returns the new cursor and each pair's credited seconds."""
-    pairs = [number for pair in readings for number in pair]
-    cursor_ms, *credits = _charge([_cursor_key(reader_id)], [now_ms, saved_cursor_ms, *pairs])
+    """Takes (reading id, opened_ms, seconds). Returns the new cursor and each one's credited seconds."""
+    keys = [_reader_key(reader_id, "c"), _reader_key(reader_id, "charged")]
+    cursor_ms, *credits = _charge(keys, [now_ms, saved_cursor_ms, *chain.from_iterable(readings)])
     return cursor_ms, credits
 
 

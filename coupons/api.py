@@ -9,9 +9,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from coupons.models import MOST_CODES, Coupon
-from readingsite.core.api import AnswerSerializer, YuanField, refusals, staff_with, validated
+from readingsite.core.api import AnswerSerializer, YuanField, refusals, staff_with
 from readingsite.pool import api as pool
-from readingsite.pool.tally import tally
 
 
 class OfferSerializer(serializers.Serializer):
@@ -40,20 +39,15 @@ class ClaimedSerializer(AnswerSerializer):
     code = serializers.CharField()
 
 
-def _described(coupon: Coupon, status: int) -> Response:
-    coupon.tally = tally(coupon)  # type: ignore[attr-defined]
-    return Response(CouponSerializer(coupon).data, status)
-
-
 class CouponsView(APIView):
     permission_classes = staff_with("coupons.add_coupon")
 
-    @extend_schema(request=NewCouponSerializer, responses={201: CouponSerializer, **refusals()})
+    @extend_schema(
+        request=NewCouponSerializer, responses={201: CouponSerializer, 200: CouponSerializer, **refusals()}
+    )
     def post(self, request: Request) -> Response:
         """Creates a coupon and publishes it. Give `amount_off` or `percent_off`."""
-        coupon = Coupon(**validated(NewCouponSerializer, request))
-        pool.create_and_publish(coupon, request, NewCouponSerializer)
-        return _described(coupon, 201)
+        return pool.create(Coupon, request, NewCouponSerializer, CouponSerializer)
 
 
 class CouponView(APIView):
@@ -62,7 +56,7 @@ class CouponView(APIView):
     @extend_schema(responses={200: CouponSerializer, **refusals()})
     def get(self, request: Request, id: str) -> Response:
         """A coupon, and how many codes are left."""
-        return _described(pool.published_or_404(Coupon, id), 200)
+        return pool.describe(Coupon, id, CouponSerializer)
 
 
 class ClaimView(pool.GrabView):

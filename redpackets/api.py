@@ -6,9 +6,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from readingsite.core.api import AnswerSerializer, YuanField, refusals, staff_with, validated
+from readingsite.core.api import AnswerSerializer, YuanField, refusals, staff_with
 from readingsite.pool import api as pool
-from readingsite.pool.tally import tally
 from redpackets.models import MOST_SHARES, RedPacket
 
 
@@ -31,20 +30,15 @@ class GrabbedSerializer(AnswerSerializer):
     amount = YuanField()
 
 
-def _described(packet: RedPacket, status: int) -> Response:
-    packet.tally = tally(packet)  # type: ignore[attr-defined]
-    return Response(PacketSerializer(packet).data, status)
-
-
 class PacketsView(APIView):
     permission_classes = staff_with("redpackets.add_redpacket")
 
-    @extend_schema(request=NewPacketSerializer, responses={201: PacketSerializer, **refusals()})
+    @extend_schema(
+        request=NewPacketSerializer, responses={201: PacketSerializer, 200: PacketSerializer, **refusals()}
+    )
     def post(self, request: Request) -> Response:
         """Creates a red packet and publishes it. Without `closes_at` it closes 24 hours after opening."""
-        packet = RedPacket(**validated(NewPacketSerializer, request))
-        pool.create_and_publish(packet, request, NewPacketSerializer)
-        return _described(packet, 201)
+        return pool.create(RedPacket, request, NewPacketSerializer, PacketSerializer)
 
 
 class PacketView(APIView):
@@ -53,7 +47,7 @@ class PacketView(APIView):
     @extend_schema(responses={200: PacketSerializer, **refusals()})
     def get(self, request: Request, id: str) -> Response:
         """A red packet, and where its money is."""
-        return _described(pool.published_or_404(RedPacket, id), 200)
+        return pool.describe(RedPacket, id, PacketSerializer)
 
 
 class GrabView(pool.GrabView):

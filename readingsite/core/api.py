@@ -1,10 +1,13 @@
 """What the API's views share: answers, refusals, money and the staff permission."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 from django.core import exceptions as django_errors
 from django.http import Http404, HttpResponse
+from django.http.multipartparser import MultiPartParserError
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiResponse, extend_schema_field
 from rest_framework import exceptions, serializers
 from rest_framework.permissions import BasePermission
@@ -16,6 +19,13 @@ from readingsite.core.money import parse_yuan, yuan
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.sql import SQL_FAILURES
 
+UNREADABLE = (
+    exceptions.ParseError,
+    RecursionError,
+    MultiPartParserError,
+    django_errors.BadRequest,
+    django_errors.SuspiciousOperation,
+)
 OUTCOME_OF_ERROR: dict[type[Exception], Outcome] = {
     exceptions.NotAuthenticated: Outcome.SIGN_IN,
     exceptions.AuthenticationFailed: Outcome.SIGN_IN,
@@ -46,7 +56,7 @@ def exception_handler(error: Exception, context: Any = None) -> HttpResponse | N
         return answer(error.outcome, detail=error.detail, **error.extra)
     if isinstance(error, exceptions.ValidationError | django_errors.ValidationError):
         return answer(Outcome.INVALID, fields=serializers.as_serializer_error(error))
-    if isinstance(error, exceptions.ParseError | RecursionError):
+    if isinstance(error, UNREADABLE):
         return answer(Outcome.INVALID, fields={"body": [str(error)]})
     if isinstance(error, SQL_FAILURES):
         log_outage("The database", error)
@@ -78,6 +88,15 @@ class YuanField(serializers.Field):
 
     def to_representation(self, value: int) -> str:
         return yuan(value)
+
+
+class MomentField(serializers.DateTimeField):
+    def to_internal_value(self, value: Any) -> Any:
+        with suppress(OverflowError):
+            moment = super().to_internal_value(value)
+            if 1971 <= moment.year <= 9000:
+                return moment
+        raise serializers.ValidationError(_("Give a time between the years 1971 and 9000."))
 
 
 class AnswerSerializer(serializers.Serializer):

@@ -1,38 +1,35 @@
 """What the red packets' and the coupons' routes share."""
 
+from contextlib import suppress
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext as _
+from django.utils.crypto import salted_hmac
 from rest_framework import serializers
+from rest_framework.response import Response
+from rest_framework.serializers import Serializer
 
 from articles.models import Article
 from readingsite.accounts.identity import identify
-from readingsite.core.api import answer, refusals
+from readingsite.core.api import MomentField, answer, refusals, validated
 from readingsite.core.channels import channel_of, share_link
 from readingsite.core.lean import LeanView, in_callers_language
 from readingsite.core.limits import client_address
 from readingsite.core.money import yuan
 from readingsite.core.outcomes import Outcome, Refused
+from readingsite.core.sql import SQL_FAILURES
 from readingsite.pool import lifecycle, stock
 from readingsite.pool.grab import Claimant, grab
 from readingsite.pool.models import Reward
+from readingsite.pool.tally import Tally, tally
 
 GRAB_REFUSALS = refusals(
     *(Outcome.SOLD_OUT, Outcome.NOT_OPEN, Outcome.PAUSED, Outcome.CLOSED),
     *(Outcome.READ_MORE, Outcome.DAILY_LIMIT, Outcome.FROZEN, Outcome.WECHAT_ONLY),
 )
-
-
-class MomentField(serializers.DateTimeField):
-    def to_internal_value(self, value: Any) -> Any:
-        moment = super().to_internal_value(value)
-        if not 1971 <= moment.year <= 9000:
-            raise serializers.ValidationError(_("Give a time between the years 1971 and 9000."))
-        return moment
 
 
 class TermsSerializer(serializers.Serializer):
@@ -45,6 +42,11 @@ class TermsSerializer(serializers.Serializer):
     min_read_seconds = serializers.IntegerField(required=False, min_value=0, max_value=86_400)
     listed = serializers.BooleanField(required=False)
     wechat_only = serializers.BooleanField(required=False)
+    request_id = serializers.CharField(
+        required=False,
+        max_length=128,
+        help_text="Makes a retry safe: a repeat gets 200 and the first reward.",
+    )
 
 
 class RewardSerializer(serializers.Serializer):
@@ -61,22 +63,46 @@ class RewardSerializer(serializers.Serializer):
         return share_link(reward.get_absolute_url())
 
 
-def create_and_publish(reward: Reward, request: Any, serializer: type[serializers.Serializer]) -> None:
+def create(model: type[Reward], request: Any, form: type[Serializer], shown: type[Serializer]) -> Response:
+    values = validated(form, request)
+    if request_id := values.pop("request_id", None):
+        # The unique id then refuses a twin, and the secret keeps it unguessable.
+        values["public_id"] = salted_hmac(model.__name__, f"{request.user.pk}:{request_id}").hexdigest()[:16]
+        if earlier := model._default_manager.filter(public_id=values["public_id"]).first():
+            return _described(earlier, tally(earlier), shown, 200)
+    reward = model(**values)
+    _begin(reward, request.user, form)
+    # It exists now, and settle_rewards will finish it: a 503 would invite a second one.
+    units = Tally()
+    with suppress(*SQL_FAILURES):
+        stock.restock(reward)
+        units = tally(reward)
+    return _described(reward, units, shown, 201)
+
+
+def _begin(reward: Reward, by: Any, form: type[Serializer]) -> None:
     try:
         with transaction.atomic():
-            reward.full_clean(exclude=["kind"], validate_constraints=False)
+            reward.full_clean(exclude=["kind"], validate_unique=False, validate_constraints=False)
             reward.save()
-            lifecycle.begin_publishing(reward, by=request.user)
+            lifecycle.begin_publishing(reward, by=by)
     except ValidationError as error:
         # The caller knows the fields by the API's names.
-        names = {field.source: name for name, field in serializer().fields.items()}
+        names = {field.source: name for name, field in form().fields.items()}
         errors = serializers.as_serializer_error(error)
         raise serializers.ValidationError({names.get(name, name): errors[name] for name in errors}) from error
-    stock.restock(reward)
 
 
-def published_or_404(model: type[Reward], public_id: str) -> Any:
-    return get_object_or_404(model._default_manager.exclude(status=Reward.Status.DRAFT), public_id=public_id)
+def describe(model: type[Reward], public_id: str, shown: type[Serializer]) -> Response:
+    reward = get_object_or_404(
+        model._default_manager.exclude(status=Reward.Status.DRAFT), public_id=public_id
+    )
+    return _described(reward, tally(reward), shown, 200)
+
+
+def _described(reward: Any, units: Tally, shown: type[Serializer], status: int) -> Response:
+    reward.tally = units
+    return Response(shown(reward).data, status)
 
 
 class GrabView(LeanView):

@@ -61,7 +61,8 @@ def grab(kind: str, public_id: str, claimant: Claimant) -> Prize:
 
 def _published(kind: str, public_id: str, reader_id: int) -> Standing:
     reward = queries.standing(kind, public_id, reader_id=reader_id, now=timezone.now())
-    if reward is None or reward.status == Reward.Status.DRAFT:
+    # MySQL would match the id in any case, and Redis would not.
+    if reward is None or reward.public_id != public_id or reward.status == Reward.Status.DRAFT:
         raise Refused(Outcome.NOT_FOUND)
     if reward.status == Reward.Status.PREPARING:
         raise Refused(Outcome.NOT_OPEN)
@@ -105,9 +106,11 @@ def _check_terms(reward: Standing, reader: User) -> None:
     if reward.wechat_only and not SocialAccount.objects.filter(user=reader, provider="weixin").exists():
         raise Refused(Outcome.WECHAT_ONLY)
     if reward.min_read_seconds and reward.article_id:
-        needed = reward.min_read_seconds - seconds_read(reward.article_id, reader_id=reader.pk)
-        if needed > 0:
-            raise Refused(Outcome.READ_MORE, seconds_needed=needed)
+        for _look in range(2):  # A flush between reading SQL and reading Redis hides time from one look.
+            needed = reward.min_read_seconds - seconds_read(reward.article_id, reader_id=reader.pk)
+            if needed <= 0:
+                return
+        raise Refused(Outcome.READ_MORE, seconds_needed=needed)
 
 
 def _next_place(wins_today: int) -> int:

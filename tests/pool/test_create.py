@@ -1,4 +1,7 @@
+from unittest.mock import Mock
+
 import pytest
+from django.db import OperationalError
 
 from coupons import codes
 from readingsite.accounts.models import Action
@@ -88,3 +91,19 @@ def test_a_new_coupon_has_codes_without_look_alikes(create, api):
 
 def test_a_draft_is_not_shown(api):
     assert api().get(f"/api/v1/red-packets/{make.packet(publish=False).public_id}/").status_code == 404
+
+
+def test_a_repeated_request_id_makes_one_packet(create):
+    first, again = (create("red-packets", total="10", shares=2, request_id="a") for _ in range(2))
+    assert (first.status_code, again.status_code, Reward.objects.count()) == (201, 200, 1)
+    assert first.json() == again.json()
+
+
+def test_a_failure_after_the_packet_exists_does_not_invite_a_second(create, monkeypatch):
+    monkeypatch.setattr("readingsite.pool.stock.restock", Mock(side_effect=OperationalError))
+    response = create("red-packets", total="10", shares=2)
+    assert (response.status_code, response.json()["status"]) == (201, "preparing")
+
+
+def test_a_time_that_cannot_be_stored_is_refused(create):
+    assert create("red-packets", total="1", shares=1, opens_at="0001-01-01T00:00:00").status_code == 400

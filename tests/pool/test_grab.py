@@ -6,6 +6,7 @@ from django.db import OperationalError, connection
 from django.utils import timezone
 from rest_framework.test import APIClient
 
+from articles import store
 from readingsite.accounts.freezing import set_frozen
 from readingsite.accounts.models import ApiToken
 from readingsite.core.clock import now_ms
@@ -204,3 +205,25 @@ def test_a_deleted_winners_share_is_not_handed_out_again(api, reader, other_read
     redis_server.client.flushall()
     assert outcomes(api, [other_reader], packet) == ["sold_out"]
     assert_sound(packet)
+
+
+def test_an_id_in_capitals_is_not_found_on_any_database(api, reader):
+    url = f"/api/v1/red-packets/{make.packet(public_id='abc').public_id.upper()}/grab/"
+    assert api(reader).post(url).status_code == 404
+
+
+def test_a_body_that_cannot_be_parsed_is_invalid(reader):
+    client = APIClient(enforce_csrf_checks=True)
+    client.force_login(reader)
+    client.cookies["csrftoken"] = "c" * 32
+    response = client.generic("POST", route(make.packet()), "x", "multipart/form-data")
+    assert (response.status_code, response.json()["outcome"]) == (400, "invalid")
+
+
+def test_a_flush_in_the_middle_of_a_grab_hides_no_time(api, reader, clock, monkeypatch):
+    article, find = make.article(), store.find
+    packet, tab = make.packet(article=article, min_read_seconds=60), Tab(api(reader), article)
+    clock.shift(60)
+    tab.beat(total=60)
+    monkeypatch.setattr(store, "find", lambda readings: run("flush_reading", "--all") and find(readings))
+    assert tap(api(reader), packet)["outcome"] == "won"

@@ -1,5 +1,9 @@
-import pytest
+from unittest.mock import Mock
 
+import pytest
+from django.db import OperationalError
+
+from articles import store
 from articles.figures import seconds_read
 from articles.models import Reading
 from tests.support import make
@@ -86,3 +90,27 @@ def test_a_visitors_entry_that_a_snapshot_brings_back_earns_nothing(
     run("flush_reading", "--all")
     assert Reading.objects.get().seconds == 0
     assert tab.beat(total=30) == 30  # Now on the reader's own clock.
+
+
+def test_an_old_token_is_on_the_readers_clock_whatever_its_shard(api, reader, article, clock, monkeypatch):
+    monkeypatch.setattr(store, "SHARDS", 2)  # As few as there can be, so that any overlap shows.
+    client = api()
+    tabs = [Tab(client, article) for _ in range(4)]
+    sign_in(client, reader)
+    for tab in tabs:
+        tab.beat(total=0)
+    clock.shift(100)
+    assert sum(tab.beat(total=100) for tab in tabs) == 102
+    run("flush_reading", "--all")
+    assert seconds_read(article.pk, reader_id=reader.pk) == 102
+
+
+def test_an_adoption_that_sql_spoiled_is_not_charged_twice(api, reader, article, clock, monkeypatch):
+    tab = Tab(api(), article)
+    clock.shift(300)
+    tab.beat(total=300)
+    with monkeypatch.context() as patch:
+        patch.setattr("articles.adoption.overwrite", Mock(side_effect=OperationalError))
+        sign_in(tab.client, reader)
+    tab.state()
+    assert seconds_read(article.pk, reader_id=reader.pk) == 300

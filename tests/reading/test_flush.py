@@ -82,7 +82,7 @@ def test_a_dry_run_changes_nothing(tab):
 def test_many_batches_are_all_saved(article, clock, monkeypatch):
     monkeypatch.setattr(flush, "BATCH", 7)
     monkeypatch.setattr(store, "PAGE", 2)
-    monkeypatch.setattr(store, "SHARDS", 1)
+    monkeypatch.setattr(store, "SHARDS", 2)
     read_by_many(article, 150, clock)
     run("flush_reading", "--all")
     assert (figures(), store.count_entries()) == ([(150, 1500)], 0)
