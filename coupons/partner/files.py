@@ -69,9 +69,15 @@ def _filled(rows: Iterable[list[str]]) -> Iterator[Row]:
 
 
 def _decoded(file: IO[bytes]) -> IO[str]:
-    # Random codes look like noise, so no amount of it rules an encoding out.
+    # Random codes look like noise, or like a Latin language, so only the first lines are evidence.
     match = charset_normalizer.from_bytes(
-        file.read(), cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False
+        file.read(),
+        cp_isolation=ENCODINGS,
+        steps=1,
+        chunk_size=128,
+        threshold=100,
+        language_threshold=2,
+        preemptive_behaviour=False,
     ).best()
     if match is None:
         raise BadList(_("This file cannot be read as text. Save it as CSV in UTF-8, or as xlsx."))

@@ -6,7 +6,7 @@ from datetime import date
 import openpyxl
 import pytest
 
-from coupons.codes import new_code
+from coupons.codes import ALPHABET, new_code
 from coupons.partner import code_list, files
 from coupons.partner.files import BadList
 from coupons.partner.layout import WhichColumn, WhichRow
@@ -74,6 +74,13 @@ def test_a_chinese_heading_is_understood_above_few_or_many_random_codes(encoding
     numbers = random.Random(count)
     codes = [f"{numbers.getrandbits(64):X}" for _ in range(count)]
     assert read(lines("P{n},{}", "批次,券码\n", codes=codes).encode(encoding)) == codes
+
+
+def test_a_gbk_heading_is_not_outweighed_by_the_latin_letters_below_it():
+    letters = random.Random(1)
+    codes = ["".join(letters.choices(ALPHABET, k=16)) for _ in range(3000)]
+    with opened(lines("{}", "券码\n", codes=codes).encode("gbk")) as listed:
+        assert (listed.layout.heading, listed.count) == ("券码", 3000)
 
 
 def test_a_first_code_without_a_digit_is_not_taken_for_a_heading():
