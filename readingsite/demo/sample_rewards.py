@@ -20,7 +20,7 @@ def offer_rewards() -> None:
         return
     terms = {"article": article, "min_read_seconds": 20, "stock": 50}
     lasting = Q(closes_at=None) | Q(closes_at__gt=timezone.now() + timedelta(minutes=10))
-    on_offer = set(offers.listed().filter(lasting, any_free=True).values_list("title", flat=True))  # type: ignore[misc]
+    on_offer = set(offers.listed().filter(lasting, any_free=True).values_list("title", flat=True))
     for reward in (
         Coupon(
             title="Sample coupon · 示例优惠券",

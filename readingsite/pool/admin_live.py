@@ -57,7 +57,7 @@ def overview(request: HttpRequest) -> dict[str, Any] | None:
     if not kinds and not request.user.has_perm("pool.pause_all"):
         return None
     active = Q(status__in=Reward.RUNNING) | Q(status=Reward.Status.PREPARING)
-    rewards = list(offers.rewards().filter(active, kind__in=kinds).order_by("-any_free", "-pk")[: LATEST + 1])
+    rewards = list(offers.rewards().filter(active, kind__in=kinds)[: LATEST + 1])
     add_tallies(rewards[:LATEST])
     job = Job.objects.filter(name=settle.JOB).first()
     return {

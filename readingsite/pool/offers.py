@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -43,7 +44,7 @@ class Offer:
         return "waiting" if self.opens_in_ms else "ready"
 
 
-def rewards() -> QuerySet[Reward]:
+def rewards() -> QuerySet[Any]:
     """With all that `offers` and the templates read."""
     kinds = [link.name for link in Reward._meta.related_objects if link.parent_link]
     free = Unit.objects.filter(reward=OuterRef("pk"), state=Unit.State.FREE)
@@ -51,12 +52,13 @@ def rewards() -> QuerySet[Reward]:
         Reward.objects.select_related("article", *kinds)
         .defer("article__body")
         .annotate(any_free=Exists(free), all_paused=Exists(Pause.objects.all()))
+        .order_by("-any_free", "-pk")
     )
 
 
-def listed() -> QuerySet[Reward]:
+def listed() -> QuerySet[Any]:
     unexpired = Q(closes_at=None) | Q(closes_at__gt=timezone.now())
-    return rewards().filter(unexpired, listed=True, status__in=Reward.RUNNING).order_by("-any_free", "-pk")
+    return rewards().filter(unexpired, listed=True, status__in=Reward.RUNNING)
 
 
 def offers(shown: Iterable[Reward], *, reader_id: int | None, visitor: int | None) -> list[Offer]:
@@ -77,10 +79,10 @@ def offers(shown: Iterable[Reward], *, reader_id: int | None, visitor: int | Non
     ]
 
 
-def _outcome(reward: Reward, own: dict[int, Unit], now: datetime) -> Outcome | None:
+def _outcome(reward: Any, own: dict[int, Any], now: datetime) -> Outcome | None:
     if unit := own.get(reward.pk):
-        return Outcome.REVERSED if unit.is_reversed else Outcome.ALREADY_YOURS  # type: ignore[attr-defined]
-    shut_out = reward.shut_out(now, all_paused=reward.all_paused)  # type: ignore[attr-defined]
-    if reward.status in Reward.RUNNING and not reward.any_free and shut_out is not Outcome.CLOSED:  # type: ignore[attr-defined]
+        return Outcome.REVERSED if unit.is_reversed else Outcome.ALREADY_YOURS
+    shut_out = reward.shut_out(now, all_paused=reward.all_paused)
+    if reward.status in Reward.RUNNING and not reward.any_free and shut_out is not Outcome.CLOSED:
         return Outcome.SOLD_OUT
     return shut_out
