@@ -8,6 +8,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
 from readingsite import dashboard
 from readingsite.core import pages
+from readingsite.core.view_on_site import view_on_site
 from readingsite.pool import admin_live
 
 # The admin's own form has no rate limit.
@@ -22,6 +23,7 @@ urlpatterns = [
     path("admin/live/", dashboard.live, name="admin_live"),
     path("admin/reward-switch/", admin.site.admin_view(admin_live.switch), name="admin_reward_switch"),
     path("admin/reports/", include("readingsite.reports.urls")),
+    path("admin/r/<path:content_type_id>/<path:object_id>/", view_on_site),
     path("admin/", admin.site.urls),
     path("accounts/", include("readingsite.accounts.urls")),
     path("i18n/", include("django.conf.urls.i18n")),

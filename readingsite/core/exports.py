@@ -82,7 +82,7 @@ def _xlsx_cell(sheet: Any, value: Any) -> Any:
         cell.data_type, cell.number_format = "s", "@"
         return cell
     if isinstance(value, Decimal) and value.as_tuple().exponent == -2:
-        cell = WriteOnlyCell(sheet, value)
+        cell = WriteOnlyCell(sheet, value)  # type: ignore[arg-type]
         cell.number_format = "0.00"
         return cell
     return value

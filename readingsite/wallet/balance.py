@@ -23,6 +23,6 @@ def lock_wallet(reader_id: int) -> User | None:
     reader = User.objects.select_for_update().filter(pk=reader_id).first()
     if reader is None:
         # With no account row left, its first share stands in.
-        first = Share.objects.filter(reader_id=reader_id).order_by("pk").values_list("pk", flat=True).first()
-        Share.objects.select_for_update().filter(pk=first).first()
+        first = Share.objects.filter(reader_id=reader_id).order_by("pk").values_list("pk", flat=True)[:1]
+        Share.objects.select_for_update().filter(pk__in=list(first)).first()
     return reader

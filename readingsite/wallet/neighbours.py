@@ -33,7 +33,7 @@ def neighbours(reader_ids: Collection[int], *, named: int) -> dict[int, Neighbou
     shared = defaultdict(list)
     for pk, address in sorted(used):
         if len(users_at[address]) > 1:
-            shared[pk].append(address)
+            shared[pk].append(str(address))
     counts, first = {}, {}
     for pk, places in shared.items():
         others = set().union(*(users_at[address] for address in places)) - {pk}

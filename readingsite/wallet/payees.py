@@ -61,6 +61,7 @@ def bind(reader: User, name: str) -> None:
 @transaction.atomic
 def release(payee: Payee, *, by: User, reason: str) -> None:
     """Frees the account to name another payee, and the payee to be named by another account."""
+    assert payee.reader_id
     reader = lock_wallet(payee.reader_id)
     if not Payee.objects.filter(pk=payee.pk).delete()[0]:
         raise Refused(Outcome.WRONG_STATE, _("This payee has already been released."))

@@ -1,14 +1,16 @@
 from typing import Any
 
 from django.contrib import admin, messages
+from django.db.models import Q
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from readingsite.accounts.admin import ReasonForm
+from readingsite.accounts.models import User
 from readingsite.core.admin_tools import ReadOnlyAdmin, confirmed
 from readingsite.wallet import columns
 from readingsite.wallet.reversing import reverse_share
-from redpackets.models import Share
+from redpackets.models import RedPacket, Share
 
 
 class ReversedFilter(admin.SimpleListFilter):
@@ -29,13 +31,24 @@ class ShareAdmin(ReadOnlyAdmin):
     amount = staticmethod(columns.amount)
     list_display = fields = ["packet", "account", "amount", "won_at", "channel", "reversed"]
     list_filter = [ReversedFilter]
-    search_fields = ["reader__username", "reward__title", "=reward__public_id"]
+    search_fields = ["reader__username", "reward__title"]
+    search_help_text = _("A whole username, or part of a title")
     show_full_result_count = False
     actions_detail = ["reverse"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
         won = super().get_queryset(request).filter(state=Share.State.WON)
-        return won.select_related("reader", "reward", "reversal")
+        # Joined, the packets would lead the query, and MySQL would sort every share to show one page.
+        return won.select_related("reader", "reversal").prefetch_related("reward")
+
+    def get_search_results(self, request: HttpRequest, shares: Any, search_term: str) -> tuple[Any, bool]:
+        """Finds the reader or the packets first, so that the shares come from an index."""
+        if not (term := search_term.strip()):
+            return shares, False
+        readers = User.objects.filter(username__iexact=term).values_list("pk", flat=True)
+        packets = RedPacket.objects.filter(Q(title__icontains=term) | Q(public_id=term))
+        found = Q(reader__in=list(readers)) | Q(reward__in=list(packets.values_list("pk", flat=True)))
+        return shares.filter(found), False
 
     def offers(self, action_name: str, share: Share) -> bool:
         return not hasattr(share, "reversal")

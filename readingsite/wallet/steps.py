@@ -42,7 +42,7 @@ class Step:
     target: Withdrawal.State
     title: Any
     explanation: Any
-    form: type[forms.Form]
+    form: type[BaseDialogForm]
 
     def take(self, request: Any, ids: Collection[int], reason: str = "") -> str | None:
         """Returns the page to go to, if it is another."""

@@ -64,7 +64,7 @@ class WithdrawalAdmin(ReadOnlyAdmin):
     search_help_text = _("Bill number, payee or username")
     list_per_page = 100
     fieldsets = [
-        (None, {"fields": ["bill_number", "amount", "payee", "progress", "reason", "batch"]}),
+        (None, {"fields": ["bill_number", "amount", "payee", "state", "reason", "batch"]}),
         (_("Reader"), {"fields": ["account", "reader_links", "all_at_same_address"]}),
         (_("History"), {"fields": ["requested_at", "settled_at"]}),
     ]

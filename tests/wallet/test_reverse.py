@@ -53,7 +53,8 @@ def test_a_deleted_accounts_win_can_be_reversed(desk, reader):
 def test_free_shares_and_codes_are_neither_listed_nor_reversed(desk, reader):
     packet = make.packet()
     won, code = make.win(packet, reader), make.win(make.coupon(), reader)
-    assert [share.pk for share in desk.get(SHARES).context["cl"].result_list] == [won.pk]
+    for term, found in (("", [won.pk]), ("packet", [won.pk]), ("Coupon", [])):
+        assert [share.pk for share in desk.get(SHARES, {"q": term}).context["cl"].result_list] == found
     for unit in (packet.units.filter(state="free").first(), code):
         assert press(desk, f"{SHARES}{unit.pk}/reverse/", reason="Why").status_code == 404
         with pytest.raises(Refused):

@@ -35,7 +35,7 @@ def test_the_list_and_the_page_show_who_is_frozen_and_who_shares_an_address(
     for url in (LIST, f"{LIST}{row.pk}/change/"):
         page = desk.get(url).text
         assert "(frozen)" in page and ">other_reader</a>" in page and "<script>x" not in page
-    assert HOME in page
+    assert HOME in page and "To review" in page and "&#x27;requested" not in page
 
 
 def test_the_list_makes_no_query_per_row(desk):

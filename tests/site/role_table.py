@@ -1,0 +1,86 @@
+"""Who may use each staff route. A `*` is the route's parameter. A pair is (GET, POST)."""
+
+NOBODY = frozenset()
+EDITOR, FINANCE, CASHIER = (frozenset({role}) for role in ("editor", "finance", "cashier"))
+OFFICE = EDITOR | FINANCE
+STAFF = OFFICE | CASHIER
+SIGNED_IN = STAFF | {"reader"}
+ANYONE = SIGNED_IN | {"visitor"}
+
+
+def model(path, view, edit=NOBODY, **buttons):
+    """Django's six pages for a model, and the buttons on an object's page."""
+    pages = {"": view, "add/": edit, "*/history/": view, "*/delete/": edit, "*/change/": (view, edit)}
+    pages["*/"] = STAFF  # Only a redirect to */change/.
+    pages |= {f"*/{name}/": who for name, who in buttons.items()}
+    return {f"admin/{path}/{page}": who for page, who in pages.items()}
+
+
+REWARD_BUTTONS = dict.fromkeys(["publish", "pause", "resume", "close", "duplicate"], EDITOR)
+REWARD_BUTTONS |= {"share": OFFICE, "live": OFFICE}
+PAYING_BUTTONS = dict.fromkeys(["batch_one", "pay_one", "fail_one", "reject_one"], FINANCE)
+
+ROUTES = {
+    "admin/": STAFF,
+    "admin/live/": STAFF,
+    "admin/login/": STAFF,
+    "admin/logout/": (NOBODY, STAFF),
+    "admin/password_change/": STAFF,
+    "admin/password_change/done/": (STAFF, NOBODY),
+    "admin/jsi18n/": (STAFF, NOBODY),
+    "admin/search/": STAFF,
+    "admin/autocomplete/": (EDITOR, NOBODY),  # Asked for articles.
+    "admin/r/*/*/": OFFICE,  # Asked for a red packet's link.
+    "admin/*/": FINANCE,  # Asked for the wallet app's index.
+    "admin/*": NOBODY,  # Django's catch-all.
+    "admin/reward-switch/": (NOBODY, OFFICE),
+    "admin/reports/articles/": (EDITOR, NOBODY),
+    "admin/reports/articles/*/": (EDITOR, NOBODY),
+    "admin/reports/rewards/": (OFFICE, NOBODY),
+    "admin/reports/rewards/*/": (OFFICE, NOBODY),
+    "admin/reports/books/": (FINANCE, NOBODY),
+    **model("accounts/user", FINANCE, freeze=FINANCE, unfreeze=FINANCE, password=NOBODY),
+    **model("accounts/action", FINANCE),
+    **model("auth/group", NOBODY),
+    "admin/accounts/apitoken/": NOBODY,
+    **model("articles/article", EDITOR, EDITOR, publish=EDITOR, unpublish=EDITOR, share=EDITOR),
+    "admin/articles/article/preview/": EDITOR,
+    **model("articles/reading", EDITOR),
+    "admin/articles/reading/flush/": (NOBODY, EDITOR),
+    **model("redpackets/redpacket", OFFICE, EDITOR, **REWARD_BUTTONS),
+    **model("redpackets/share", OFFICE, reverse=FINANCE),
+    **model("coupons/coupon", OFFICE, EDITOR, upload_codes=EDITOR, change_stock=EDITOR, **REWARD_BUTTONS),
+    **model("coupons/code", FINANCE, reverse=FINANCE),
+    "admin/coupons/code/import/*/": EDITOR,
+    **model("coupons/redemption", FINANCE, roll_back=CASHIER),
+    **model("wallet/withdrawal", FINANCE, **PAYING_BUTTONS),
+    **model("wallet/batch", FINANCE, export=(NOBODY, FINANCE)),
+    **model("wallet/payee", FINANCE, release=FINANCE),
+    "cashier/": CASHIER,
+    "cashier/*/": CASHIER,
+    "api/v1/articles/": (NOBODY, EDITOR),
+    "api/v1/articles/*/stats/": (EDITOR, NOBODY),
+    "api/v1/readings/*/": (EDITOR, NOBODY),  # Somebody else's reading.
+    "api/v1/red-packets/": (NOBODY, EDITOR),
+    "api/v1/coupons/": (NOBODY, EDITOR),
+    "api/v1/redemptions/": (NOBODY, CASHIER),
+    "api/v1/redemptions/quote/": (NOBODY, CASHIER),
+    "api/v1/redemptions/*/rollback/": (NOBODY, CASHIER),
+    # Not for staff alone, but listed so that a new route must be put on one side or the other.
+    "api/v1/beat/": (NOBODY, ANYONE),
+    "api/v1/articles/*/readings/": (NOBODY, ANYONE),
+    "api/v1/red-packets/*/": (ANYONE, NOBODY),
+    "api/v1/red-packets/*/grab/": (NOBODY, SIGNED_IN),
+    "api/v1/coupons/*/": (ANYONE, NOBODY),
+    "api/v1/coupons/*/claim/": (NOBODY, SIGNED_IN),
+    "api/v1/me/wallet/": (SIGNED_IN, NOBODY),
+    "api/v1/me/withdrawals/": (NOBODY, SIGNED_IN),
+}
+
+# The actions on a list's selected rows. Those not here are for no role.
+ACTIONS = {
+    "articles/article": {"delete_selected": EDITOR},
+    "wallet/withdrawal": dict.fromkeys(
+        ["batch_selected", "pay_selected", "fail_selected", "reject_selected"], FINANCE
+    ),
+}
