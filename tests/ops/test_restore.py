@@ -1,5 +1,6 @@
 """Carries out the backup and the restore with the very lines of docs/deploying.md."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -23,6 +24,9 @@ def follow(section, site, database):
     (home / ".my.cnf").write_text(f"[client]\n{login}")
     page = (ROOT / "docs/deploying.md").read_text()
     lines = re.search(rf"## {section}\n.*?```sh\n(.*?)```", page, re.DOTALL)[1]
+    if mysqld := os.environ.get("TEST_MYSQLD"):  # The page names MySQL's own programs for it.
+        client = str(Path(mysqld).with_name("mysql"))
+        lines = lines.replace("mariadb-dump ", f"{client}dump ").replace("mariadb ", f"{client} ")
     script = f'readingsite() {{ "{sys.executable}" -m readingsite "$@"; }}\n{lines}'
     done = subprocess.run(["bash", "-ec", script], cwd=home, env=site.env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
