@@ -26,6 +26,7 @@ BENCHMARKS = {
     "publish": "publishing.run",
     "flush": "flushing.run",
     "flush-million": "flushing.at_scale",
+    "reports": "reports.run",
 }
 
 

@@ -46,6 +46,7 @@ def drive(site: Site, requests: Iterable[str], *, seconds: int, status: int) -> 
         command = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout=30s"]
         script = Path(__file__).with_suffix(".lua")
         output = subprocess.check_output([*command, f"-s{script}", site.url, "--", file.name])
+    site.answers()  # It queues behind them.
     time.sleep(SETTLE_SECONDS)
     result = json.loads(output.splitlines()[-1])
     check(
