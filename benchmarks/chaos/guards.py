@@ -13,15 +13,15 @@ def _rewrite_sql(pattern: str, replacement: str) -> None:
         return execute(re.sub(pattern, replacement, sql, flags=re.DOTALL), *rest)
 
     def install(connection: Any, **kwargs: Any) -> None:
-        connection.execute_wrappers[:] = [wrapper]
+        if wrapper not in connection.execute_wrappers:
+            connection.execute_wrappers.append(wrapper)
 
     connection_created.connect(install, weak=False)
 
 
 def _free_row() -> None:
     """A win's UPDATE no longer asks that the row be free, so Redis's word is final."""
-    still_free = r"(?:`?pool_unit`?\.)?`?state`? = (?:%s|'free')"
-    _rewrite_sql(rf"^(UPDATE `?pool_unit`? SET .*reader_id.* WHERE .*?)({still_free})", r"\1(\2 OR TRUE)")
+    _rewrite_sql(r"(UPDATE pool_unit\s.*)AND state = 'free'", r"\1")
 
 
 def _wallet_lock() -> None:

@@ -28,8 +28,8 @@ class Offer(NamedTuple):
 
 
 def publishing(kind: str, stock: int, editor: tuple[int, str], **terms: object) -> Request:
-    packet = {"total": str(stock * YUAN_A_SHARE), "shares": stock, "split": "lucky"}
-    worth = packet if kind == "redpacket" else {"stock": stock, "amount_off": DISCOUNT}
+    packet: dict[str, object] = {"total": str(stock * YUAN_A_SHARE), "shares": stock, "split": "lucky"}
+    worth: dict[str, object] = packet if kind == "redpacket" else {"stock": stock, "amount_off": DISCOUNT}
     return Request("publish", f"{ROUTES[kind][0]}/", {"title": "A sample", **worth, **terms}, editor)
 
 
