@@ -47,6 +47,11 @@ class ArticleAdmin(Admin):
     actions_detail = ["publish", "unpublish", "share"]
     warn_unsaved_form = True
 
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "external_url":
+            kwargs["assume_scheme"] = "https"
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Article]:
         sums = {"saved_seconds": _sum_of_days("seconds"), "saved_readings": _sum_of_days("readings")}
         return super().get_queryset(request).defer("body").annotate(**sums)
@@ -80,7 +85,10 @@ class ArticleAdmin(Admin):
 
     @display(description=_("Saved time"), ordering="saved_seconds")
     def saved(self, article: Any) -> str:
-        return clock.duration(article.saved_seconds or 0)
+        url = reverse("article_report", args=[article.pk])
+        return format_html(
+            '<a class="rs-link" href="{}">{}</a>', url, clock.duration(article.saved_seconds or 0)
+        )
 
     @display(description=_("Saved readings"), ordering="saved_readings")
     def readings(self, article: Any) -> str:
