@@ -16,6 +16,7 @@ def publish(desk, url, article, **fields):
     desk.get_by_role("option", name=article.title).click()
     desk.fill("#id_min_read_seconds", "3")
     desk.click("[name=_save]")
+    expect(desk.locator("#main")).to_contain_text("The draft is saved.")
     press(desk, "Publish")
     expect(desk.locator("#status")).to_have_text("Live")
 
