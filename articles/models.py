@@ -8,6 +8,7 @@ from django.db.models import F, Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
 from readingsite.accounts.models import User
 from readingsite.core.limits import validate_upload
@@ -128,7 +129,7 @@ class Reading(models.Model):
         verbose_name = _("reading")
         verbose_name_plural = _("readings")
         default_permissions = ("view",)
-        permissions = [("flush_reading", "Can flush reading time")]
+        permissions = [("flush_reading", gettext_noop("Can flush reading time"))]
         indexes = [
             models.Index(fields=["article", "day"], name="reading_by_article_day"),
             models.Index(fields=["reader", "article"], name="reading_by_reader"),

@@ -22,6 +22,8 @@ KEYWORDS = extract.DEFAULT_KEYWORDS | {
         for name in ("gettext", "ngettext", "pgettext", "npgettext")
     },
 }
+HEADER = """# Simplified Chinese. `make messages` updates and compiles it.
+# The translation is model-made: a language model wrote it, and no native speaker has reviewed it."""
 DATE = datetime(2026, 1, 1, tzinfo=UTC)  # A real date would change the files on every run.
 
 
@@ -58,9 +60,7 @@ def read(path: Path) -> Catalog:
 
 def extracted() -> Catalog:
     """Every string that needs our Chinese, untranslated."""
-    catalog = Catalog(
-        "zh_Hans", header_comment="# Simplified Chinese. `make messages` updates and compiles it."
-    )
+    catalog = Catalog("zh_Hans", header_comment=HEADER)
     catalog.project, catalog.version, catalog.fuzzy = "readingsite", "", False
     catalog.creation_date = catalog.revision_date = DATE
     catalog.last_translator = catalog.language_team = catalog.msgid_bugs_address = "readingsite"

@@ -13,6 +13,7 @@ from unfold.forms import AdminPasswordChangeForm, BaseDialogForm, UserChangeForm
 from unfold.widgets import UnfoldAdminTextInputWidget
 
 from readingsite.accounts.freezing import set_frozen
+from readingsite.accounts.labels import LabelledChoices, RoleFilter, role_label
 from readingsite.accounts.models import Action, ApiToken, User
 from readingsite.accounts.token_admin import ApiTokenAdmin
 from readingsite.core.admin_tools import Admin, ReadOnlyAdmin, confirmed
@@ -25,12 +26,12 @@ class ReasonForm(BaseDialogForm):
 
 
 @admin.register(User)
-class UserAdmin(auth_admin.UserAdmin, Admin):
+class UserAdmin(LabelledChoices, auth_admin.UserAdmin, Admin):
     form = UserChangeForm
     add_form = UserCreationForm
     change_password_form = AdminPasswordChangeForm
     list_display = ["username", "nickname", "is_staff", "is_frozen", "signup_address", "date_joined"]
-    list_filter = ["is_frozen", "is_staff", "is_active", "groups"]
+    list_filter = ["is_frozen", "is_staff", "is_active", ("groups", RoleFilter)]
     search_fields = ["username", "nickname", "=signup_address"]
     readonly_fields = ["is_frozen", "signup_address", "signup_channel", "date_joined", "last_login"]
     fieldsets = [
@@ -68,8 +69,12 @@ class UserAdmin(auth_admin.UserAdmin, Admin):
 
 
 @admin.register(Group)
-class GroupAdmin(auth_admin.GroupAdmin, Admin):
-    pass
+class GroupAdmin(LabelledChoices, auth_admin.GroupAdmin, Admin):
+    list_display = ["role"]
+
+    @admin.display(description=_("role"), ordering="name")
+    def role(self, group: Group) -> str:
+        return role_label(group.name)
 
 
 @admin.register(Action)

@@ -3,7 +3,7 @@ from typing import Any
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils import timezone
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 from rest_framework.authtoken.models import Token
 
@@ -17,7 +17,7 @@ class User(AbstractUser):
     class Meta:
         verbose_name = _("account")
         verbose_name_plural = _("accounts")
-        permissions = [("freeze_user", "Can freeze and unfreeze a reader")]
+        permissions = [("freeze_user", gettext_noop("Can freeze and unfreeze a reader"))]
 
     @property
     def display_name(self) -> str:

@@ -11,6 +11,7 @@ from django.db.models import F, Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop, pgettext_lazy
 
 from articles.models import Article
 from readingsite.accounts.models import lasting_link
@@ -32,7 +33,7 @@ class Reward(models.Model):
     class Status(models.TextChoices):
         DRAFT = "draft", _("Draft")
         PREPARING = "preparing", _("Preparing")
-        LIVE = "live", _("Live")
+        LIVE = "live", pgettext_lazy("a reward's status", "Live")
         PAUSED = "paused", _("Paused")
         CLOSED = "closed", _("Closed")
 
@@ -78,7 +79,7 @@ class Reward(models.Model):
         verbose_name = _("reward")
         verbose_name_plural = _("rewards")
         default_permissions = ()
-        permissions = [("pause_all", "Can pause and resume every reward")]
+        permissions = [("pause_all", gettext_noop("Can pause and resume every reward"))]
         constraints = [
             models.CheckConstraint(
                 condition=Q(opens_at=None) | Q(closes_at=None) | Q(closes_at__gt=F("opens_at")),

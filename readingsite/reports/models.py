@@ -1,6 +1,7 @@
 """Summaries that reports read in place of the rows. Once readings are pruned, they are all that is left."""
 
 from django.db import models
+from django.utils.translation import gettext_noop
 
 from articles.models import Article
 from readingsite.core.money import FenField
@@ -54,9 +55,9 @@ class SiteSummary(DaySummary):
     class Meta:
         default_permissions = ()
         permissions = [
-            ("view_reading_reports", "Can view reading reports"),
-            ("view_reward_reports", "Can view reward reports"),
-            ("view_books", "Can view the books"),
+            ("view_reading_reports", gettext_noop("Can view reading reports")),
+            ("view_reward_reports", gettext_noop("Can view reward reports")),
+            ("view_books", gettext_noop("Can view the books")),
         ]
 
     def __str__(self) -> str:

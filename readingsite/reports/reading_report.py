@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from django.db.models import Sum
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from articles.models import Article
 from readingsite.reports.day_summaries import stale_article_days, stale_site_days
@@ -78,7 +79,7 @@ def _figures(summaries: Summaries, times: Counter[int], depths: Counter[int]) ->
     seconds = sum(each.seconds for each in summaries)
     completed = at_least(depths, COMPLETE_DEPTH)[-1]
     return [
-        Figure(_("Readings"), NUMBER, times.total()),
+        Figure(pgettext("how many", "Readings"), NUMBER, times.total()),
         Figure(_("Most readers in a day"), NUMBER, max((each.readers for each in summaries), default=0)),
         Figure(_("Total time"), TIME, seconds),
         Figure(_("Median time"), TIME, median(times), _("Half of the readings were shorter")),
@@ -103,7 +104,7 @@ def _days(summaries: Summaries, period: Period) -> tuple[Table, Chart]:
     rows = [(day, *known.get(day, (0, 0, 0, 0))) for day in period.days]
     columns = [
         (_("Day"), TEXT),
-        (_("Readings"), NUMBER),
+        (pgettext("how many", "Readings"), NUMBER),
         (_("Unique readers"), NUMBER),
         (_("Total time"), TIME),
         (_("Client-reported"), TIME),
@@ -119,7 +120,11 @@ def _depth(depths: Counter[int]) -> tuple[Table, Chart]:
     reached = at_least(depths, 100)
     rows = [(depth, count, ratio(100 * count, reached[0])) for depth, count in enumerate(reached)]
     title = _("Completion by scroll depth")
-    columns = [(_("Scroll depth"), PERCENT), (_("Readings"), NUMBER), (_("Got this far"), PERCENT)]
+    columns = [
+        (_("Scroll depth"), PERCENT),
+        (pgettext("how many", "Readings"), NUMBER),
+        (_("Got this far"), PERCENT),
+    ]
     tenths = rows[10::10]
     series = {_("Got this far"): [row[2] for row in tenths]}
     return (
@@ -130,7 +135,11 @@ def _depth(depths: Counter[int]) -> tuple[Table, Chart]:
 
 def _curve(times: Counter[int]) -> tuple[Table, Chart]:
     title, total = _("Readers left after each second"), times.total()
-    columns = [(_("Time"), TIME), (_("Readings"), NUMBER), (_("Still reading"), PERCENT)]
+    columns = [
+        (pgettext("how long", "Time"), TIME),
+        (pgettext("how many", "Readings"), NUMBER),
+        (_("Still reading"), PERCENT),
+    ]
 
     def every_second() -> list[tuple[object, ...]]:
         left = at_least(times, max(times, default=0) + 1)
@@ -148,11 +157,21 @@ def _channels(summaries: Summaries) -> tuple[Table, Chart]:
     seconds = merge(each.seconds_by_channel for each in summaries)
     ranked = sorted(readings.items(), key=lambda pair: (-pair[1], pair[0]))
     rows = [(channel_name(tag), count, seconds[tag], ratio(seconds[tag], count, 0)) for tag, count in ranked]
-    columns = [(_("Channel"), TEXT), (_("Readings"), NUMBER), (_("Total time"), TIME), (_("Mean time"), TIME)]
+    columns = [
+        (_("Channel"), TEXT),
+        (pgettext("how many", "Readings"), NUMBER),
+        (_("Total time"), TIME),
+        (_("Mean time"), TIME),
+    ]
     top = rows[:10]
     return (
         Table("channels", _("By channel"), columns, rows),
-        Chart(_("Readings by channel"), "bar", [r[0] for r in top], {_("Readings"): [r[1] for r in top]}),
+        Chart(
+            _("Readings by channel"),
+            "bar",
+            [r[0] for r in top],
+            {pgettext("how many", "Readings"): [r[1] for r in top]},
+        ),
     )
 
 
@@ -168,7 +187,7 @@ def _articles(period: Period) -> Table:
     ]
     columns = [
         (_("Article"), TEXT),
-        (_("Readings"), NUMBER),
+        (pgettext("how many", "Readings"), NUMBER),
         (_("Total time"), TIME),
         (_("Mean time"), TIME),
         (_("Client-reported"), TIME),

@@ -3,7 +3,7 @@ import secrets
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
 from readingsite.accounts.models import lasting_link
@@ -68,7 +68,7 @@ class Withdrawal(models.Model):
         verbose_name = _("withdrawal")
         verbose_name_plural = _("withdrawals")
         default_permissions = ("view",)
-        permissions = [("pay_withdrawal", "Can batch, export and settle withdrawals")]
+        permissions = [("pay_withdrawal", gettext_noop("Can batch, export and settle withdrawals"))]
         indexes = [models.Index(fields=["state", "amount_fen"], name="withdrawal_by_state")]
         constraints = [
             models.UniqueConstraint(fields=["reader", "request_key"], name="one_withdrawal_per_request"),
@@ -100,7 +100,7 @@ class Payee(models.Model):
         verbose_name = _("payee")
         verbose_name_plural = _("payees")
         default_permissions = ("view",)
-        permissions = [("release_payee", "Can release a payee from its account")]
+        permissions = [("release_payee", gettext_noop("Can release a payee from its account"))]
         constraints = [models.UniqueConstraint(fields=["reader"], name="one_payee_per_reader")]
 
     def __str__(self) -> str:
