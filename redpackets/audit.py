@@ -5,13 +5,13 @@ from django.db.models import Max, Min
 from readingsite.core.money import price
 from readingsite.pool.audit import name
 from readingsite.pool.models import MOST_FEN_A_SHARE
-from readingsite.pool.tally import tallies
+from readingsite.pool.tally import exact_tally
 from redpackets.models import RedPacket
 
 
 def breaches() -> Iterator[str]:
     for packet in RedPacket.objects.exclude(status__in=[RedPacket.Status.DRAFT, RedPacket.Status.PREPARING]):
-        money = tallies([packet.pk])[packet.pk]
+        money = exact_tally(packet)
         if money.won_fen + money.returned_fen + money.free_fen != packet.total_fen:
             yield (
                 f"{name(packet)}: {price(money.won_fen)} claimed, {price(money.returned_fen)} returned and "

@@ -1,16 +1,15 @@
 """Who won what, at a cost that does not grow with the packet."""
 
+from functools import partial
 from typing import NamedTuple
 
-from django.core.cache import cache
 from django.db.models import QuerySet
 
 from readingsite.pool.models import Unit
-from readingsite.pool.tally import CACHE_SECONDS, EXACT_UP_TO, Tally, tally
+from readingsite.pool.tally import EXACT_UP_TO, Tally, exact_tally, shared
 from redpackets.models import RedPacket
 
 PER_PAGE = 20
-KEPT_SECONDS = 3600
 
 
 def _shares() -> QuerySet[Unit]:
@@ -31,19 +30,14 @@ class Standing(NamedTuple):
 
 
 def standing(packet: RedPacket, *, closed: bool) -> Standing:
-    """This reads every share. For a large packet one request does at a time, and the rest reuse it."""
+    """This reads every share, so a large packet's crowd shares the result."""
     if packet.stock <= EXACT_UP_TO:
         return _work_out(packet, closed, None)
-    key = f"standing:{packet.public_id}"
-    last = cache.get(key)
-    if cache.add(f"{key}:turn", 1, CACHE_SECONDS) or last is None:
-        last = _work_out(packet, closed, last)
-        cache.set(key, last, KEPT_SECONDS)
-    return last
+    return shared(f"standing:{packet.public_id}", partial(_work_out, packet, closed))
 
 
 def _work_out(packet: RedPacket, closed: bool, last: Standing | None) -> Standing:
-    figures = tally(packet)
+    figures = exact_tally(packet)
     if not closed and figures.won < packet.stock:
         return Standing(figures, None)
     if last and last.luckiest_id and last.tally.won == figures.won:

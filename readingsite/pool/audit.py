@@ -6,7 +6,7 @@ from django.db.models import Count, Q
 
 from readingsite.pool.loading import pool_of
 from readingsite.pool.models import Reversal, Reward, Unit
-from readingsite.pool.tally import tallies
+from readingsite.pool.tally import exact_tally
 
 
 def name(reward: Reward) -> str:
@@ -15,7 +15,7 @@ def name(reward: Reward) -> str:
 
 def breaches() -> Iterator[str]:
     for reward in Reward.objects.exclude(status=Reward.Status.DRAFT):
-        units = tallies([reward.pk])[reward.pk]
+        units = exact_tally(reward)
         if units.free + units.won + units.returned + reward.pending != reward.stock:
             yield (
                 f"{name(reward)}: {units.won} won, {units.returned} returned and {units.free} free "

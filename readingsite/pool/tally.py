@@ -1,6 +1,8 @@
 """How much of a reward is where, from SQL."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from django.core.cache import cache
 from django.db.models import Count, Sum
@@ -9,6 +11,9 @@ from readingsite.pool.models import Reward, Unit
 
 EXACT_UP_TO = 5000
 CACHE_SECONDS = 2
+KEPT_SECONDS = 3600
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -31,13 +36,21 @@ def tallies(reward_ids: list[int]) -> dict[int, Tally]:
     return {pk: Tally(**values) for pk, values in figures.items()}
 
 
+def shared(key: str, work_out: Callable[[T | None], T]) -> T:
+    """One request at a time works it out, from its last value, and the rest of the crowd reuse that."""
+    last = cache.get(key)
+    if cache.add(f"{key}:turn", 1, CACHE_SECONDS) or last is None:
+        last = work_out(last)
+        cache.set(key, last, KEPT_SECONDS)
+    return last
+
+
+def exact_tally(reward: Reward) -> Tally:
+    return tallies([reward.pk])[reward.pk]
+
+
 def tally(reward: Reward) -> Tally:
-    """For pages that a crowd opens: a large reward's figures may be two seconds old."""
-    key = f"tally:{reward.public_id}:{reward.status}:{reward.stock}"
-    large = reward.stock > EXACT_UP_TO
-    if large and (cached := cache.get(key)):
-        return cached
-    figures = tallies([reward.pk])[reward.pk]
-    if large:
-        cache.set(key, figures, CACHE_SECONDS)
-    return figures
+    """For pages that a crowd opens: a large reward's figures may be a few seconds old."""
+    if reward.stock <= EXACT_UP_TO:
+        return exact_tally(reward)
+    return shared(f"tally:{reward.public_id}:{reward.status}:{reward.stock}", lambda _: exact_tally(reward))

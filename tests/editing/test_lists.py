@@ -3,6 +3,7 @@ import re
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils.html import strip_tags
 
 from articles import store
 from articles.flush import flush
@@ -13,7 +14,8 @@ ARTICLES, READINGS = "/admin/articles/article/", "/admin/articles/reading/"
 
 
 def column(response, name):
-    return re.findall(rf'<td class="field-{name} [^>]*>\s*(.*?)\s*</td>', response.text)
+    cells = re.findall(rf'<td class="field-{name} [^>]*>\s*(.*?)\s*</td>', response.text)
+    return [strip_tags(cell) for cell in cells]
 
 
 def test_both_lists_show_live_beside_saved(desk, read, reader):

@@ -10,7 +10,6 @@ from django.utils import timezone
 from readingsite.accounts.models import User
 from readingsite.pool import lifecycle
 from readingsite.pool.models import Reversal, Unit
-from redpackets import winners
 from tests.support import make
 
 pytestmark = pytest.mark.django_db
@@ -97,7 +96,7 @@ def test_a_mangled_page_link_shows_the_latest_winners(client, reader, before):
 
 def test_one_request_at_a_time_sums_a_large_packet_and_the_rest_reuse_it(client, reader, monkeypatch):
     packet = make.packet(60_000, 6000)
-    monkeypatch.setattr(winners, "CACHE_SECONDS", 600)
+    monkeypatch.setattr("readingsite.pool.tally.CACHE_SECONDS", 600)
     assert "0 of 6,000" in text(client, packet)
     make.win(packet, reader)
     lifecycle.close(packet, by=None)

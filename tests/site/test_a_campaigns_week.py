@@ -14,6 +14,7 @@ def publish(desk, url, article, **fields):
         desk.fill(f"#id_{name}", value)
     desk.click(".field-article .select2-selection")
     desk.get_by_role("option", name=article.title).click()
+    expect(desk.locator("#id_article")).to_have_value(str(article.pk))
     desk.fill("#id_min_read_seconds", "3")
     desk.click("[name=_save]")
     expect(desk.locator("#main")).to_contain_text("The draft is saved.")
