@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from coupons.codes import new_code
 from readingsite.core.money import FenField, price
-from readingsite.pool.models import Reward, Unit, new_public_id
+from readingsite.pool.models import Reward, Unit, Worth, new_public_id
 
 MOST_CODES = 1_000_000
 ORDER_ID_LIMIT = 128
@@ -97,8 +97,8 @@ class Coupon(Reward):
         worth = price(self.amount_off_fen) if self.amount_off_fen else f"{self.percent_off}%"
         return f"{worth} × {self.stock}"
 
-    def new_units(self, count: int) -> Iterator[Unit]:
-        return (Unit(reward_id=self.pk, code=new_code()) for _ in range(count))
+    def new_units(self, count: int) -> Iterator[Worth]:
+        return ((None, new_code()) for _ in range(count))
 
     def last_day(self, won_on: date) -> date | None:
         """The last local day on which a code claimed on `won_on` can be used."""

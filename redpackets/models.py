@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from readingsite.core.money import FenField, price
-from readingsite.pool.models import MOST_FEN_A_SHARE, Reward, Unit
+from readingsite.pool.models import MOST_FEN_A_SHARE, Reward, Unit, Worth
 from redpackets import split as splits
 
 MOST_SHARES = 100_000
@@ -60,13 +60,13 @@ class RedPacket(Reward):
     def log_terms(self) -> str:
         return f"{price(self.total_fen)} / {self.stock}"
 
-    def new_units(self, count: int) -> Iterator[Unit]:
+    def new_units(self, count: int) -> Iterator[Worth]:
         # Counted with the sum, so that the two agree even while another process mints.
         minted = self.units.aggregate(fen=Sum("amount_fen", default=0), units=models.Count("pk"))
         divide = splits.lucky if self.split == self.Split.LUCKY else splits.equal
         if shares := self.stock - minted["units"]:
             for amount_fen in divide(self.total_fen - minted["fen"], shares):
-                yield Unit(reward_id=self.pk, amount_fen=amount_fen)
+                yield amount_fen, None
 
     def luckiest(self) -> Unit | None:
         """The largest share won, and the earlier on a tie. An equal split has none."""

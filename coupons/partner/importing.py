@@ -1,6 +1,6 @@
 """Adds a checked list to a coupon, all or nothing."""
 
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
 from coupons.models import MOST_CODES, Coupon
@@ -10,9 +10,6 @@ from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.sql import retry_deadlocks
 from readingsite.pool import loading, stock
 from readingsite.pool.models import Reward, Unit
-
-# bulk_create takes several times as long, and all of that time is inside the transaction.
-INSERT = f"INSERT INTO {Unit._meta.db_table} (reward_id, code, state, channel) VALUES (%s, %s, %s, %s)"
 
 
 def stock_after(coupon: Coupon, more: int) -> int:
@@ -64,10 +61,9 @@ def _commit(coupon: Coupon, codes: CodeList, name: str, by: User | None, progres
     if Reward.objects.filter(pk=coupon.pk, status=Reward.Status.DRAFT).exists():
         stock.lock(coupon)
     new_stock = stock_after(coupon, codes.count)
-    with connection.cursor() as cursor:
-        for chunk in codes.chunks():
-            cursor.executemany(INSERT, [(coupon.pk, code, Unit.State.FREE.value, "") for code in chunk])
-            progress(len(chunk))
+    for chunk in codes.chunks():
+        stock.insert_free(coupon, ((None, code) for code in chunk))
+        progress(len(chunk))
     if stock.lock(coupon).status != Reward.Status.DRAFT:
         new_stock = stock_after(coupon, codes.count)  # It may have closed, or its stock changed, meanwhile.
     Reward.objects.filter(pk=coupon.pk).update(stock=new_stock)

@@ -22,6 +22,10 @@ MOST_FEN_A_SHARE = 20_000
 CODE_LENGTH_LIMIT = 64
 
 
+# What a unit holds: (amount_fen, None) for a share, (None, code) for a code.
+Worth = tuple[int | None, str | None]
+
+
 def new_public_id() -> str:
     """Unguessable, since it is all that guards a link-only reward."""
     return "".join(secrets.choice(string.ascii_lowercase + string.digits) for _ in range(16))
@@ -129,7 +133,7 @@ class Reward(models.Model):
         """What it is worth, for the action log."""
         raise NotImplementedError
 
-    def new_units(self, count: int) -> Iterator["Unit"]:
+    def new_units(self, count: int) -> Iterator[Worth]:
         """The last `count` units, given those already in SQL."""
         raise NotImplementedError
 

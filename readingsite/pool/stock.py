@@ -1,8 +1,9 @@
 """Mints and withdraws units in short transactions, so the site never waits and a crash loses no place."""
 
+from collections.abc import Iterable
 from itertools import islice
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -10,9 +11,17 @@ from readingsite.accounts.models import Action, User
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.sql import retry_deadlocks
 from readingsite.pool import loading
-from readingsite.pool.models import Reward, Unit
+from readingsite.pool.models import Reward, Unit, Worth
 
 CHUNK = 2000
+INSERT = "INSERT INTO pool_unit (reward_id, state, channel, amount_fen, code) VALUES (%s, %s, %s, %s, %s)"
+
+
+def insert_free(reward: Reward, units: Iterable[Worth]) -> None:
+    """bulk_create takes several times as long, and all of that time is inside a transaction."""
+    shared = (reward.pk, Unit.State.FREE.value, "")
+    with connection.cursor() as cursor:
+        cursor.executemany(INSERT, [shared + worth for worth in units])
 
 
 def lock(reward: Reward) -> Reward:
@@ -55,14 +64,14 @@ def restock(reward: Reward) -> None:
 
 @retry_deadlocks
 @transaction.atomic
-def _mint_chunk(reward: Reward, units: list[Unit], *, expected: int) -> bool:
+def _mint_chunk(reward: Reward, units: list[Worth], *, expected: int) -> bool:
     current = lock(reward)
     if current.pending != expected:
         return False  # Another process has minted, so these amounts no longer add up.
     if current.status == Reward.Status.CLOSED:
         _give_up(current)
         return False
-    Unit.objects.bulk_create(units)
+    insert_free(reward, units)
     _worked_off(current, len(units))
     return True
 
