@@ -16,8 +16,11 @@ def check(journal: Journal, tables: Tables, losses: list[Loss], found: Findings)
     for call in journal.of("grab", "claim"):
         calls[call.request.subject].append(call)
     rewards = {reward.public_id: reward for reward in tables.rewards()}
+    unfinished = set()
     for call in journal.of("publish"):
         if call.succeeded:
+            if call.answer["status"] == "preparing":
+                unfinished.add(call.answer["id"])
             found.require(
                 call.answer["id"] in rewards, f"reward {call.answer['id']} was published, and is gone"
             )
@@ -26,12 +29,19 @@ def check(journal: Journal, tables: Tables, losses: list[Loss], found: Findings)
     for name, reward in rewards.items():
         _stock(reward, units[name], found)
         _wins(reward, units[name], calls[name], found)
-        stale += _refusals(reward, units[name], calls[name], losses, found)
+        refused = _once_open(calls[name]) if name in unfinished else calls[name]
+        stale += _refusals(reward, units[name], refused, losses, found)
         for unit in units[name]:
             if unit.reader and claimed_seconds[unit.reader] < reward.min_read_seconds:
                 found.breaches.append(f"reader {unit.reader} won {name} without reading")
     if stale:
         found.notes.append(f"Winners told `closed` by a restored Redis, before it was repaired: {stale}")
+
+
+def _once_open(calls: list[Call]) -> list[Call]:
+    """SQL failed in mid-publishing, so `not_open` is true until the settler has finished the job."""
+    opened_by = min((call.answered for call in calls if call.succeeded), default=float("inf"))
+    return [call for call in calls if call.outcome != "not_open" or call.sent > opened_by]
 
 
 def _claimed_seconds(journal: Journal) -> Counter[int]:
