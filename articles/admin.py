@@ -67,7 +67,7 @@ class ArticleAdmin(Admin):
             article.live = live
         return changelist
 
-    @display(description=_("status"), label={"published": "success", "scheduled": "warning"})
+    @display(description=_("status"), label={"draft": "", "published": "success", "scheduled": "warning"})
     def state(self, article: Article) -> tuple[str, Any]:
         if article.status == Article.Status.PUBLISHED and not article.is_published:
             return "scheduled", _("Scheduled")

@@ -5,18 +5,12 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.auth.models import Group, Permission
 from django.utils.text import capfirst
-from django.utils.translation import gettext, gettext_lazy, gettext_noop
+from django.utils.translation import gettext, gettext_lazy
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from readingsite.accounts.roles import ROLES
 
-# Django's words. Having them in our catalogue lets the Chinese call a group a role, as the menu does.
-gettext_noop("group")
-gettext_noop("groups")
-gettext_noop("Groups")
-gettext_noop(
-    "The groups this user belongs to. A user will get all permissions granted to each of their groups."
-)
-
+APPS_WITHOUT_PAGES = ["account", "admin", "authtoken", "contenttypes", "sessions", "socialaccount"]
 VERBS = {
     "add": gettext_lazy("Can add %(name)s"),
     "change": gettext_lazy("Can change %(name)s"),
@@ -40,16 +34,19 @@ def permission_label(permission: Permission) -> str:
 
 
 class RoleFilter(admin.RelatedFieldListFilter):
-    def field_choices(self, *args: Any, **kwargs: Any) -> list[tuple[str, str]]:
-        return [(key, role_label(name)) for key, name in super().field_choices(*args, **kwargs)]
+    def field_choices(self, *args: Any, **kwargs: Any) -> list[tuple[str, Any]]:
+        return [(key, role_label(str(name))) for key, name in super().field_choices(*args, **kwargs)]
 
 
 class LabelledChoices(admin.ModelAdmin):
-    def formfield_for_manytomany(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
+    def formfield_for_manytomany(self, db_field: Any, request: Any = None, **kwargs: Any) -> Any:
+        # Django's two-pane picker is only half translated.
+        kwargs["widget"] = UnfoldAdminCheckboxSelectMultipleWidget()
         field: Any = super().formfield_for_manytomany(db_field, request, **kwargs)
         if db_field.related_model is Group:
             field.label_from_instance = lambda group: role_label(group.name)
         elif db_field.related_model is Permission:
-            field.queryset = field.queryset.select_related("content_type")
+            useful = field.queryset.exclude(content_type__app_label__in=APPS_WITHOUT_PAGES)
+            field.queryset = useful.select_related("content_type")
             field.label_from_instance = permission_label
         return field

@@ -24,7 +24,15 @@ TERMS = [
     (_("When and where"), {"fields": ["opens_at", "closes_at", "listed"]}),
     (_("Who can get it"), {"fields": ["article", "min_read_seconds", "wechat_only"]}),
 ]
-COLOURS = {"live": "success", "paused": "warning", "preparing": "info", "scheduled": "info"}
+# unfold shows a state that is missing here by its key, untranslated.
+COLOURS = {
+    "draft": "",
+    "preparing": "info",
+    "scheduled": "info",
+    "live": "success",
+    "paused": "warning",
+    "closed": "",
+}
 
 
 def _in_yuan(shown: str) -> str:

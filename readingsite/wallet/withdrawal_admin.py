@@ -22,7 +22,13 @@ State = Withdrawal.State
 PAY = "wallet.pay_withdrawal"
 # One field for all the ids, since Django takes at most 1,000 fields in a form.
 IDS = re.compile(r"[0-9]{1,18}(,[0-9]{1,18})*")
-COLOURS = {State.REQUESTED: "warning", State.BATCHED: "info", State.PAID: "success", State.FAILED: "danger"}
+COLOURS = {
+    State.REQUESTED: "warning",
+    State.BATCHED: "info",
+    State.PAID: "success",
+    State.FAILED: "danger",
+    State.REJECTED: "",
+}
 BUTTONS = {
     "batch_one": steps.BATCH,
     "pay_one": steps.PAID,
