@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from benchmarks.chaos.journal import Call, Journal, Request
 
@@ -28,8 +28,8 @@ class Offer(NamedTuple):
 
 
 def publishing(kind: str, stock: int, editor: tuple[int, str], **terms: object) -> Request:
-    packet: dict[str, object] = {"total": str(stock * YUAN_A_SHARE), "shares": stock, "split": "lucky"}
-    worth: dict[str, object] = packet if kind == "redpacket" else {"stock": stock, "amount_off": DISCOUNT}
+    packet: dict[str, Any] = {"total": str(stock * YUAN_A_SHARE), "shares": stock, "split": "lucky"}
+    worth: dict[str, Any] = packet if kind == "redpacket" else {"stock": stock, "amount_off": DISCOUNT}
     return Request("publish", f"{ROUTES[kind][0]}/", {"title": "A sample", **worth, **terms}, editor)
 
 
@@ -54,7 +54,9 @@ class Rewards:
             return
         kind = min(ROUTES, key=[offer.kind for offer in live].count)
         closing = {"closes_at": (datetime.now(UTC) + timedelta(seconds=dice.uniform(3, 8))).isoformat()}
-        terms = dice.choice([{}, {}, closing, {"article": self.slug, "min_read_seconds": READ_SECONDS}])
+        reading = {"article": self.slug, "min_read_seconds": READ_SECONDS}
+        choices: list[dict[str, Any]] = [{}, {}, closing, reading]
+        terms = dice.choice(choices)
         call = self.journal.send(publishing(kind, dice.randint(*STOCK), self.editor, **terms))
         if call.succeeded:
             self.offers.append(Offer(kind, call.answer["id"]))
