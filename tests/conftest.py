@@ -5,9 +5,11 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 from django.conf import settings
+from django.contrib.contenttypes.models import ContentType
 from django.db import connections
 from django.utils import translation
 
+from readingsite.accounts.roles import create_roles
 from readingsite.core.caches import LimitCache
 from readingsite.core.redis import Breaker
 from tests.support import services
@@ -17,6 +19,8 @@ from tests.support.reading import clock  # noqa: F401
 from tools.servers import Site, wait_until
 
 SITE_LOGS = {}  # This test's sites, and where its part of each one's log begins.
+
+FIRST_CONTENT_TYPES = []
 
 
 def pytest_configure():
@@ -111,7 +115,19 @@ def shared_site():
 
 
 @pytest.fixture
-def site(transactional_db, shared_site):
+def same_content_types(transactional_db):
+    """Emptying the tables gives content types new ids, and the shared site has cached the old ones."""
+    now = list(ContentType.objects.order_by("pk").values())
+    FIRST_CONTENT_TYPES[:] = FIRST_CONTENT_TYPES or now
+    if now != FIRST_CONTENT_TYPES:
+        ContentType.objects.all().delete()
+        ContentType.objects.bulk_create(ContentType(**row) for row in FIRST_CONTENT_TYPES)
+        ContentType.objects.clear_cache()
+        create_roles()
+
+
+@pytest.fixture
+def site(same_content_types, shared_site):
     """A real `serve` on the test database. Tests share the process, since it takes seconds to start."""
     shared_site.start()
     wait_until(lambda: shared_site.status_of("/readyz?strict") == 200, "the last test's outage to pass")
