@@ -5,11 +5,14 @@ from typing import Any, NamedTuple
 
 from django.contrib import auth
 from django.core.cache import caches
+from django.utils.crypto import constant_time_compare
 from rest_framework.authentication import SessionAuthentication, TokenAuthentication
 
 from readingsite.accounts.models import User
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.sql import exact_key
+
+ACCOUNT = "SELECT id, password, is_active, is_frozen, signup_channel FROM accounts_user WHERE id = %s"
 
 
 class Caller(NamedTuple):
@@ -29,6 +32,15 @@ class CachedTokens(TokenAuthentication):
         return Caller(user.pk, lambda: user)
 
 
+def _plainly_valid(session: Any) -> User | None:
+    """auth.get_user's usual case, without the third of a win that it spends building its query."""
+    for user in User.objects.raw(ACCOUNT, [int(session[auth.SESSION_KEY])]):
+        signed_with = session.get(auth.HASH_SESSION_KEY, "")
+        if user.is_active and constant_time_compare(signed_with, user.get_session_auth_hash()):
+            return user
+    return None
+
+
 def identify(request: Any) -> Caller:
     by_token: Any = CachedTokens().authenticate(request)
     if by_token:
@@ -40,7 +52,7 @@ def identify(request: Any) -> Caller:
     def verify() -> User:
         # Only now: a refusal changes nothing, so a forged request gains nothing from one.
         SessionAuthentication().enforce_csrf(request)
-        user = auth.get_user(request)
+        user = _plainly_valid(request.session) or auth.get_user(request)
         if not isinstance(user, User):
             raise Refused(Outcome.SIGN_IN)
         return user

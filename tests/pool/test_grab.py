@@ -227,3 +227,10 @@ def test_a_flush_in_the_middle_of_a_grab_hides_no_time(api, reader, clock, monke
     tab.beat(total=60)
     monkeypatch.setattr(store, "find", lambda readings: run("flush_reading", "--all") and find(readings))
     assert tap(api(reader), packet)["outcome"] == "won"
+
+
+def test_a_disabled_account_wins_nothing_with_its_cached_session(api, reader):
+    client = api(reader)
+    reader.is_active = False
+    reader.save()
+    assert tap(client, make.packet())["outcome"] == "sign_in"
