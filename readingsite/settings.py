@@ -96,7 +96,7 @@ SESSION_COOKIE_AGE = 90 * 86_400
 INSTALLED_APPS = [
     "readingsite",
     "unfold",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",  # urls.py loads the admin, which cron has no use for.
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

@@ -11,6 +11,7 @@ from readingsite.core import pages
 from readingsite.core.view_on_site import view_on_site
 from readingsite.pool import admin_live
 
+admin.autodiscover()
 # The admin's own form has no rate limit.
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 # An upload's name is random and never used again.

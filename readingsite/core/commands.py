@@ -1,3 +1,4 @@
+import gc
 import signal
 import threading
 from argparse import ArgumentTypeError
@@ -37,6 +38,7 @@ class WorkerCommand(BaseCommand):
         parser.add_argument("--loop", action="store_true", help=f"Repeat every {self.pause_seconds} s.")
 
     def handle(self, **options: Any) -> None:
+        gc.freeze()  # Or every big batch has the collector look through all of Django again.
         if not options["loop"]:
             return self.run_once(options)
         stop = stop_signal()

@@ -2,6 +2,7 @@ import secrets
 
 import pytest
 from django.apps import apps
+from django.contrib import admin
 from django.core import checks
 from django.db.models import UniqueConstraint
 
@@ -94,3 +95,9 @@ def test_the_documented_set_up_passes_check_deploy(database_server, settings):
     assert (
         "no issues" in site.manage("check", "--deploy", "--database=default", "--fail-level=WARNING").stdout
     )
+
+
+def test_the_admin_passes_djangos_checks():
+    admin.autodiscover()  # Start-up leaves this to urls.py, so `check` alone might look at an empty admin.
+    assert admin.site.is_registered(apps.get_model("articles.Article"))
+    assert checks.run_checks(tags=[checks.Tags.admin]) == []
