@@ -20,7 +20,7 @@ IDLE_SECONDS = 60
 CHECKPOINT_MS = 5 * 60_000
 LATE_SECONDS = 10 * 60
 GRACE_MS = 2000
-BATCH = 2000
+BATCH = 5000
 REASONS_KEPT = 20
 
 Due = tuple[Found, Action]
@@ -52,7 +52,7 @@ def flush(
     result = Flushed(complete_until_ms=started_ms)
     idle_before_ms = float("inf") if everything else started_ms - idle_seconds * 1000
     due = _due(idle_before_ms, started_ms - checkpoint_ms, result, progress)
-    while batch := list(islice(due, BATCH)):
+    while batch := _next_batch(due):
         if dry_run:
             _count(batch, result)
         else:
@@ -81,6 +81,13 @@ def _due(
                 yield found, "keep"
             elif entry.unsaved_since_ms:
                 result.complete_until_ms = min(result.complete_until_ms, entry.unsaved_since_ms)
+
+
+def _next_batch(due: Iterator[Due]) -> list[Due]:
+    """A walk can meet an entry twice. The later sight of it stands."""
+    return list(
+        {(found.shard, found.field): (found, action) for found, action in islice(due, BATCH)}.values()
+    )
 
 
 def _count(batch: list[Due], result: Flushed) -> None:
@@ -123,7 +130,7 @@ def _save(batch: list[Due]) -> tuple[list[tuple[Found, Action, int]], list[str],
             # Left over from before the visitor signed in. Saving it would get round their cursor.
             steps.append((found, "drop", 0))
             continue
-        # A walk can meet a reading twice.
+        # While a visitor signs in, their reading can be in two shards.
         if row.pk not in entries or entry.seconds >= entries[row.pk].seconds:
             entries[row.pk] = entry
         steps.append((found, action, max(entry.seconds, row.seconds)))
@@ -135,7 +142,7 @@ def _fault(entry: Entry | None, row: Row | None, now_ms: int) -> str | None:
         return "its entry is corrupt"
     if row is None or row.article_id != entry.article_id:
         return "its article or reading was deleted"
-    age_ms = max(now_ms, entry.seen_ms) - clock.to_ms(row.opened_at)
+    age_ms = max(now_ms, entry.seen_ms) - row.opened_ms
     if entry.seconds > row.seconds and entry.seconds * 1000 > age_ms + GRACE_MS:
         return "it has more seconds than have passed"
     return None

@@ -8,10 +8,16 @@ from typing import NamedTuple
 from django.db import connection
 from django.db.models.constants import OnConflict
 
-from articles.models import ArticleDay, Reading
+from articles.models import ArticleDay
 from articles.store import Entry
+from readingsite.core import clock
 from readingsite.core.sql import overwrite
 
+# The dates come as text: the driver's and the ORM's conversions would cost more than the query.
+SELECT = """
+    SELECT id, article_id, reader_id, CAST(opened_at AS CHAR), CAST(day AS CHAR),
+        seconds, depth, cursor_ms, counted FROM articles_reading WHERE id IN ({}) ORDER BY id {}
+"""
 # An upsert is the quickest bulk update that SQLite and MySQL share, and by hand it is five times quicker
 # than bulk_create. The rows are locked, so they exist, and the fillers after `counted` are never stored.
 UPSERT = """
@@ -28,24 +34,35 @@ class Row(NamedTuple):
     pk: int
     article_id: int
     reader_id: int | None
-    opened_at: datetime
-    day: date
+    opened_utc: str
+    day: str
     seconds: int
     depth: int
     cursor_ms: int
     counted: bool
 
+    @property
+    def opened_ms(self) -> int:
+        return clock.to_ms(datetime.fromisoformat(f"{self.opened_utc}Z"))
+
 
 def lock_readings(ids: Collection[int]) -> list[Row]:
     """In key order, as every writer takes them, so that two writers queue and do not deadlock."""
-    locked = Reading.objects.filter(pk__in=ids).order_by("pk").select_for_update()
-    return list(map(Row._make, locked.values_list(*Row._fields)))
+    if not ids:
+        return []
+    # MariaDB makes a long list into a table, and locks in the list's order whatever ORDER BY says.
+    listed = ",".join(f"{pk:d}" for pk in sorted(ids))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            SELECT.format(listed, "FOR UPDATE" if connection.features.has_select_for_update else "")
+        )
+        return list(map(Row._make, cursor.fetchall()))
 
 
 def raise_totals(rows: list[Row], entries: Mapping[int, Entry]) -> int:
     """Saves locked readings with their days' figures, and returns the seconds added."""
     values = []
-    added: dict[tuple[int, date], list[int]] = defaultdict(lambda: [0, 0])
+    added: dict[tuple[int, str], list[int]] = defaultdict(lambda: [0, 0])
     for row in rows:
         totals = before = (row.seconds, row.depth, row.cursor_ms)
         if entry := entries.get(row.pk):
@@ -64,7 +81,7 @@ def raise_totals(rows: list[Row], entries: Mapping[int, Entry]) -> int:
         on_conflict = connection.ops.on_conflict_suffix_sql([], OnConflict.UPDATE, SAVED_COLUMNS, ["id"])
         with connection.cursor() as cursor:
             cursor.execute(UPSERT.format(",".join(values), on_conflict))
-    add_to_days(added)
+    add_to_days({(article_id, date.fromisoformat(day)): sums for (article_id, day), sums in added.items()})
     return sum(seconds for _, seconds in added.values())
 
 

@@ -107,13 +107,16 @@ def charge(
 
 
 def release(steps: Iterable[tuple[Found, Action, int]], *, now_ms: int) -> int:
-    """Takes (what was read, what to do, the seconds in SQL). Returns how many left Redis."""
+    """Takes (what was read, what to do, the seconds in SQL), once each. Returns how many left Redis."""
     by_shard: dict[int, list[object]] = defaultdict(list)
     for found, action, in_sql in steps:
         by_shard[found.shard] += (found.field, found.raw, action, in_sql)
+    # A page at a time, because beats wait while a script runs.
+    step = 4 * PAGE
     return sum(
-        _release([*_shard_keys(shard, now_ms), _key(shard, "aside")], [now_ms, *args])
+        _release([*_shard_keys(shard, now_ms), _key(shard, "aside")], [now_ms, *args[start : start + step]])
         for shard, args in by_shard.items()
+        for start in range(0, len(args), step)
     )
 
 

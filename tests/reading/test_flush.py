@@ -182,3 +182,10 @@ def test_a_terminal_sees_progress(tab, monkeypatch):
         monkeypatch.setattr("sys.stderr", stderr)
         run("flush_reading", "--all")
         assert select.select([shown], [], [], 5)[0] and b"0/1" in shown.read()
+
+
+def test_an_entry_that_the_walk_meets_twice_counts_once(tab, article, monkeypatch):
+    walk = store.walk
+    monkeypatch.setattr(store, "walk", lambda shard: [*walk(shard)] * 2)
+    assert "Saved 1 readings, 30 seconds; 1 ended" in run("flush_reading", "--all")
+    assert figures() == [(1, 30)]
