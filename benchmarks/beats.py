@@ -6,7 +6,7 @@ from django.db.models import Sum
 
 from articles import tokens
 from articles.flush import flush
-from articles.models import ArticleDay, Reading
+from articles.models import Article, ArticleDay, Reading
 from benchmarks import seed, wrk
 from benchmarks.baseline.models import Visit
 from benchmarks.results import Figure, Options, alternate, check
@@ -15,6 +15,7 @@ from tools.servers import Site
 
 # A reader earns no faster than the clock, so each has this much time in hand.
 AGE_SECONDS = 3600
+ARTICLES = 20
 
 
 def run(rig: Rig, options: Options) -> Iterator[Figure]:
@@ -30,17 +31,34 @@ def run(rig: Rig, options: Options) -> Iterator[Figure]:
             lambda: _through_sql(baseline, count, options.seconds),
             lambda: _through_redis(bare, count, options.seconds),
         )
+        redis_us = _redis_cpu_us(rig, product, count, options.seconds)
     yield wrk.compare("Beats, against DRF with one UPDATE each", ours, theirs, at_least=6)
     yield wrk.compare("Beats, against bare WSGI with the same script", ours, ceiling)
+    yield Figure("  Redis's CPU time for a beat", redis_us, " µs")
 
 
-def _through_redis(site: Site, count: int, seconds: int) -> wrk.Load:
-    articles = seed.articles(20)
+def _beats(count: int, articles: list[Article]) -> list[str]:
     requests = []
     for ticket in seed.readings(count, seed.accounts(count), articles, age_seconds=AGE_SECONDS):
         seed.make_live(ticket, 0)
         requests.append(wrk.post("beat/", token=tokens.sign(ticket), seconds=1, depth=seed.DEPTH))
+    return requests
+
+
+def _redis_cpu_us(rig: Rig, site: Site, count: int, seconds: int) -> float:
+    def used_seconds() -> float:
+        figures = rig.redis.client.info("cpu")
+        return figures["used_cpu_user"] + figures["used_cpu_sys"]
+
+    requests = _beats(count, seed.articles(ARTICLES))
+    before = used_seconds()
     load = wrk.drive(site, requests, seconds=seconds, status=200)
+    return (used_seconds() - before) / load.answers * 1e6
+
+
+def _through_redis(site: Site, count: int, seconds: int) -> wrk.Load:
+    articles = seed.articles(ARTICLES)
+    load = wrk.drive(site, _beats(count, articles), seconds=seconds, status=200)
     flush(everything=True)
     readings = Reading.objects.filter(article__in=articles)
     saved = readings.aggregate(sum=Sum("seconds"))["sum"]
