@@ -55,14 +55,14 @@ class Crowd:
             time.sleep(0.2)
         raise AssertionError("never answered")
 
-    def tap_twice(self, midway=None):
+    def tap_twice(self, midway=None, may_outlast_crowd=False):
         """Everyone taps twice, side by side. `midway` runs once a third of the stock is won."""
         with ThreadPoolExecutor(48) as threads:
             taps = [threads.submit(self.tap_until_answered, pk) for pk in self.keys for _ in range(2)]
             if midway:
                 wait_until(lambda: self.count()["won"] >= self.reward.stock // 3)
                 midway()
-                assert not all(tap.done() for tap in taps)
+                assert may_outlast_crowd or not all(tap.done() for tap in taps)
             for tap in taps:
                 tap.result()
 
@@ -144,7 +144,8 @@ def test_closing_races_with_grabs_and_no_reader_sees_a_failure(site, monkeypatch
     monkeypatch.setattr(stock, "CHUNK", 20)
     packet = make.packet(total_fen=30_000, shares=240)
     crowd = Crowd(site, packet, 240)
-    crowd.tap_twice(midway=lambda: lifecycle.close(packet, by=None))
+    # Returning the last rows can end after the last tap. The `closed` answers show that the two met.
+    crowd.tap_twice(midway=lambda: lifecycle.close(packet, by=None), may_outlast_crowd=True)
     money = tally(packet)
     assert set(crowd.count()) == {"won", "already_yours", "closed"}
     assert (sum(crowd.winnings().values()), money.free) == (30_000 - money.returned_fen, 0)
