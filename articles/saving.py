@@ -11,7 +11,7 @@ from django.db.models.constants import OnConflict
 from articles.models import ArticleDay
 from articles.store import Entry
 from readingsite.core import clock
-from readingsite.core.sql import overwrite
+from readingsite.core.sql import lock_in_order, overwrite
 
 # The dates come as text: the driver's and the ORM's conversions would cost more than the query.
 SELECT = """
@@ -47,10 +47,9 @@ class Row(NamedTuple):
 
 
 def lock_readings(ids: Collection[int]) -> list[Row]:
-    """In key order, as every writer takes them, so that two writers queue and do not deadlock."""
+    """`lock_in_order`, without model instances."""
     if not ids:
         return []
-    # MariaDB makes a long list into a table, and locks in the list's order whatever ORDER BY says.
     listed = ",".join(f"{pk:d}" for pk in sorted(ids))
     with connection.cursor() as cursor:
         cursor.execute(
@@ -96,9 +95,7 @@ def add_to_days(added: Mapping[tuple[int, date], list[int]]) -> None:
         new_days = [ArticleDay(article_id=article_id, day=day) for article_id, day in missing]
         ArticleDay.objects.bulk_create(new_days, ignore_conflicts=True)
         ids = {(article_id, day): pk for article_id, day, pk in keys.all()}
-    days = list(
-        ArticleDay.objects.filter(pk__in=[ids[key] for key in added]).order_by("pk").select_for_update()
-    )
+    days = lock_in_order(ArticleDay, (ids[key] for key in added))
     for figures in days:
         readings, seconds = added[figures.article_id, figures.day]
         figures.readings += readings

@@ -1,7 +1,7 @@
 import hashlib
 import random
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
@@ -11,6 +11,7 @@ from django.db import DatabaseError, InterfaceError, OperationalError, connectio
 
 P = ParamSpec("P")
 R = TypeVar("R")
+M = TypeVar("M", bound=models.Model)
 
 SQL_FAILURES = (DatabaseError, InterfaceError)
 MYSQL_DEADLOCK = 1213
@@ -40,6 +41,12 @@ def refresh_connection() -> None:
     """What Django does round each request, for code that runs outside its request cycle."""
     if not connection.in_atomic_block:
         connection.close_if_unusable_or_obsolete()
+
+
+def lock_in_order(model: type[M], ids: Iterable[int]) -> list[M]:
+    """In key order, so that two writers queue and do not deadlock."""
+    # MariaDB makes a long list into a table, and locks in the list's order whatever ORDER BY says.
+    return list(model._default_manager.filter(pk__in=sorted(ids)).order_by("pk").select_for_update())
 
 
 def overwrite(rows: Sequence[Any], fields: Sequence[str]) -> None:

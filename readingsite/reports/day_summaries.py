@@ -11,7 +11,7 @@ from django.db.models import Count, Q, QuerySet, Sum
 from django.utils import timezone
 
 from articles.models import ArticleDay, Reading
-from readingsite.core.sql import one_snapshot, retry_deadlocks
+from readingsite.core.sql import lock_in_order, one_snapshot, retry_deadlocks
 from readingsite.reports.freshness import Stale
 from readingsite.reports.histograms import merge
 from readingsite.reports.models import ArticleSummary, SiteSummary
@@ -132,10 +132,7 @@ def _summarise_site(
 
 
 def lock_days(days: list[ArticleDay]) -> list[ArticleDay]:
-    """In key order, as the flush takes them."""
-    return list(
-        ArticleDay.objects.filter(pk__in=[each.pk for each in days]).order_by("pk").select_for_update()
-    )
+    return lock_in_order(ArticleDay, (each.pk for each in days))
 
 
 @retry_deadlocks

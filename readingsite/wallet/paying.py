@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from readingsite.accounts.models import Action, User
 from readingsite.core.money import price
 from readingsite.core.outcomes import Outcome, Refused
-from readingsite.core.sql import retry_deadlocks
+from readingsite.core.sql import lock_in_order, retry_deadlocks
 from readingsite.wallet.models import Batch, Withdrawal
 
 State = Withdrawal.State
@@ -42,7 +42,7 @@ class Settled:
 def _lock(ids: Collection[int]) -> list[Withdrawal]:
     if len(ids) > MOST_ROWS:
         raise Refused(Outcome.TOO_LARGE, _("Choose at most 1,000 withdrawals at a time."))
-    return list(Withdrawal.objects.select_for_update().filter(pk__in=ids).order_by("pk"))
+    return lock_in_order(Withdrawal, ids)
 
 
 def _not_frozen(rows: list[Withdrawal]) -> list[Withdrawal]:
