@@ -130,7 +130,7 @@ def _save(batch: list[Due]) -> tuple[list[tuple[Found, Action, int]], list[str],
             # Left over from before the visitor signed in. Saving it would get round their cursor.
             steps.append((found, "drop", 0))
             continue
-        # While a visitor signs in, their reading can be in two shards.
+        # If its reader was deleted, a reading can have an entry in a reader's shard and a visitor's.
         if row.pk not in entries or entry.seconds >= entries[row.pk].seconds:
             entries[row.pk] = entry
         steps.append((found, action, max(entry.seconds, row.seconds)))

@@ -12,7 +12,7 @@ local readings, paid_off, gone, left = {}, {}, {}, { [KEYS[3]] = {}, [KEYS[4]] =
 
 for i = 2, #ARGV, 4 do readings[#readings + 1] = ARGV[i] end
 for n, entry in ipairs(redis.call('HMGET', entries, unpack(readings))) do
-  local reading, was, action = readings[n], ARGV[4 * n - 1], ARGV[4 * n]
+  local reading, was, action, in_sql = readings[n], ARGV[4 * n - 1], ARGV[4 * n], ARGV[4 * n + 1]
   local article, reader, seconds, saved, depth, seen, cursor = string.match(
     entry or '', '^(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),%d+$')
   local owed_after = 0
@@ -26,7 +26,7 @@ for n, entry in ipairs(redis.call('HMGET', entries, unpack(readings))) do
     if present_key then left[present_key][article] = (left[present_key][article] or 0) + 1 end
   elseif article then
     -- Raising the seconds too heals an entry that an old snapshot brought back.
-    local now_saved = math.max(tonumber(saved), tonumber(ARGV[4 * n + 1]))
+    local now_saved = math.max(tonumber(saved), tonumber(in_sql))
     local now_seconds = math.max(tonumber(seconds), now_saved)
     owed_after = now_seconds - now_saved
     redis.call('HSET', entries, reading, string.format('%s,%s,%d,%d,%s,%s,%s,%s', article, reader,
