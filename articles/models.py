@@ -111,6 +111,7 @@ class Reading(models.Model):
     )
     # The random number in a visitor's cookie. It stays after they sign in; `reader` then outranks it.
     visitor = models.BigIntegerField(null=True, blank=True, db_index=True)
+    # In whole milliseconds: a token holds it so, and finds its reading by it.
     opened_at = models.DateTimeField(_("opened"))
     # Stored, because MySQL can work out a local day only with its time zone tables.
     day = models.DateField(_("day"))

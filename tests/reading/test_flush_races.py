@@ -1,14 +1,12 @@
 import threading
-from datetime import timedelta
 
 import pytest
 from django.db.models import Sum
-from django.utils import timezone
 
 from articles import audit, beats, flush, store
 from articles.models import ArticleDay, Reading
 from articles.tokens import Ticket
-from readingsite.core.clock import now_ms, to_ms
+from readingsite.core.clock import from_ms, now_ms, to_ms
 from tests.support import make
 from tests.support.crowd import at_once
 from tools.servers import wait_until
@@ -18,7 +16,7 @@ pytestmark = [pytest.mark.real_servers, pytest.mark.django_db(transaction=True)]
 
 def ten_seconds_each(count):
     articles = [make.article() for _ in range(3)]
-    opened_at = timezone.now() - timedelta(minutes=1)
+    opened_at = from_ms(now_ms() - 60_000)  # Whole milliseconds, as a token holds it.
     Reading.objects.bulk_create(
         Reading(article=articles[n % 3], opened_at=opened_at, day=opened_at.date()) for n in range(count)
     )
@@ -49,7 +47,11 @@ def test_beats_during_flushes_are_all_saved():
 
     def keep_reading():
         try:
-            return [[beats.beat(token, form="seconds", amount=1) for token in tokens] for _ in range(30)]
+            for turn in range(30):
+                if turn % 5 == 4:  # Beats can outrun every flush, and never have to start again from SQL.
+                    wait_until(lambda: store.count_entries() == 0)
+                for token in tokens:
+                    beats.beat(token, form="seconds", amount=1)
         finally:
             done.set()
 
