@@ -22,12 +22,11 @@ def test_time_read_offline_arrives_once_back(timeline, article):
 
 
 def test_time_read_while_redis_is_down_arrives_even_if_the_reader_has_stopped(timeline, article, redis_down):
-    statuses = []
     timeline.open(article)
-    timeline.page.on("response", lambda response: statuses.append(response.status))
+    answers = timeline.record("response")
     with redis_down():
         timeline.wait(70)
-    assert set(statuses) == {503}
+    assert {answer.status for answer in answers} == {503}
     timeline.wait(10)
     assert credited() == [60]
 
@@ -65,10 +64,9 @@ def test_an_article_deleted_under_the_reader_is_not_asked_for_again_and_again(ti
     timeline.open(article)
     flush(everything=True)
     article.delete()
-    asked = []
-    timeline.page.on("request", lambda request: asked.append(request.url.split("/")[-2]))
+    asked = timeline.record("request")
     timeline.read(40)
-    assert asked == ["beat", "readings"]
+    assert [request.url.split("/")[-2] for request in asked] == ["beat", "readings"]
 
 
 def test_a_visitor_who_signs_in_in_another_tab_goes_on_with_the_new_token(timeline, article, reader):
@@ -81,9 +79,9 @@ def test_a_visitor_who_signs_in_in_another_tab_goes_on_with_the_new_token(timeli
     tab.click("main button")
     tab.wait_for_url(timeline.url + "/")
     tab.close()
-    sent = []
-    timeline.page.on("request", lambda request: sent.append(request.post_data_json["token"]))
+    asked = timeline.record("request")
     timeline.read(20)
+    sent = [request.post_data_json["token"] for request in asked]
     assert [tokens.verify(token, now_ms=clock.now_ms()).reader_id for token in sent] == [0, reader.pk]
     assert credited(reader=reader) == [30]
     assert store.count_entries() == Reading.objects.count() == 1

@@ -64,6 +64,12 @@ class Timeline:
         (page or self.page).goto(self.url + article.get_absolute_url() + "#hidden" * hidden)
         self.settle()
 
+    def record(self, event):
+        """The API's requests or responses from now on. Chromium fetches the site's icon when it likes."""
+        seen = []
+        self.page.on(event, lambda each: "/api/" in each.url and seen.append(each))
+        return seen
+
     def settle(self):
         for page in self.context.pages:
             page.evaluate("window.settle?.()")
