@@ -55,9 +55,10 @@ class Client(BaseRequestHandler):
         if not self.signed_in:
             return b"-NOAUTH Authentication required.\r\n"
         if command[0].upper() == b"SHUTDOWN":
-            self.server.stop.set()
+            os.kill(os.getpid(), signal.SIGTERM)
             raise ConnectionAbortedError  # Redis answers it by hanging up.
-        self.connection.send_command(*command)
+        with self.server.serving:
+            self.connection.send_command(*command)
         try:
             return encode(self.connection.read_response())
         except ResponseError as error:
@@ -72,11 +73,13 @@ class Server(ThreadingTCPServer):
         address = urlsplit(url)
         super().__init__(("127.0.0.1", address.port or 0), Client)
         self.password = (address.password or "").encode()
-        self.stop = threading.Event()
+        self.serving = threading.Lock()
         self.data = fakeredis.FakeServer(version=(7, 0))
 
 
 def main(url: str, folder: Path) -> None:
+    # Not a handler: a client's thread may take the signal, and the main one would sleep on.
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
     server = Server(url)
     redis: Any = fakeredis.FakeRedis(server=server.data)
     saved = folder / "fakeredis.pickle"
@@ -84,9 +87,9 @@ def main(url: str, folder: Path) -> None:
         for key, ttl_ms, value in pickle.loads(saved.read_bytes()):
             redis.restore(key, max(ttl_ms, 0), value)
         saved.unlink()  # After a crash, empty is better than stale.
-    signal.signal(signal.SIGTERM, lambda *_: server.stop.set())
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    server.stop.wait()
+    signal.sigwait([signal.SIGTERM])
+    server.serving.acquire()  # For good: a write answered from here on would not be saved.
     keys = [(key, redis.pttl(key), redis.dump(key)) for key in redis.scan_iter(count=10_000)]
     draft = saved.with_suffix(".draft")
     draft.write_bytes(pickle.dumps([key for key in keys if key[2]]))

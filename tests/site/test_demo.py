@@ -36,6 +36,10 @@ class Demo(Site):
     def redis_url(self):
         return (self.folder / "data/redis-url").read_text()
 
+    def wait_until_gone(self):
+        wait_until(lambda: not private_redis.answers(self.redis_url), "the demo's Redis to end")
+        wait_until(lambda: not self.status_of("/healthz"), "the demo's server to end")
+
 
 def children_of(pid):
     listed = subprocess.check_output([services.program("ps"), "-A", "-o", "pid=", "-o", "ppid="], text=True)
@@ -85,7 +89,7 @@ def test_it_serves_samples_saves_on_stopping_and_carries_on_after_a_restart():
         os.kill(max(children_of(demo.pid)), signal.SIGKILL)
         assert demo.process.wait(120) == 1
         assert "ended with status -9" in demo.log()
-        wait_until(lambda: not private_redis.answers(demo.redis_url) and not demo.status_of("/healthz"))
+        demo.wait_until_gone()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells a process that its parent died")
@@ -93,7 +97,7 @@ def test_even_a_killed_demo_leaves_nothing_running_and_loses_no_reading_time():
     with Demo() as demo:
         reading = read_a_second(demo)
         demo.kill()
-        wait_until(lambda: not private_redis.answers(demo.redis_url) and not demo.status_of("/healthz"))
+        demo.wait_until_gone()
         demo.start().stop()
         assert demo.sql(f"SELECT seconds FROM articles_reading WHERE id = {reading}") == 1
 

@@ -1,10 +1,17 @@
 """What the site needs of Redis holds on the real one and on fakeredis."""
 
+import os
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
 import pytest
 from redis import exceptions
 
 from readingsite.demo import private_redis
 from tests.support.crowd import at_once
+from tools.servers import Redis, wait_until
 
 
 @pytest.fixture
@@ -55,6 +62,36 @@ def test_data_outlives_a_clean_stop(redis, redis_down):
     with redis_down(), pytest.raises(exceptions.ConnectionError):
         redis.ping()
     assert redis.hget("reading", "seconds") == b"7"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux offers a signal to a chosen thread")
+def test_the_stand_in_stops_whichever_thread_is_offered_the_signal():
+    with Redis(fake=True) as server:
+        threads = {int(task.name) for task in Path(f"/proc/{server.pid}/task").iterdir()}
+        os.kill(min(threads - {server.pid}), signal.SIGTERM)
+        assert server.process.wait(30) == 0
+
+
+@pytest.mark.parametrize("by_command", [False, True])
+def test_the_stand_in_saves_every_write_that_it_answered_while_stopping(by_command):
+    with Redis(fake=True) as server:
+        server.client.mset({f"slow to save {number}": 1 for number in range(2000)})
+
+        def write():
+            answered = []
+            with suppress(exceptions.ConnectionError):
+                while True:
+                    server.client.set(key := f"written {len(answered)}", 1)
+                    answered.append(key)
+            return answered
+
+        def stop():
+            wait_until(lambda: server.client.exists("written 1"))
+            private_redis.shut_down(server.url) if by_command else server.process.terminate()
+
+        answered, _ = at_once([write, stop])
+        assert server.process.wait(30) == 0
+        assert server.start().client.exists(*answered) == len(answered)
 
 
 def test_a_snapshot_takes_redis_back(redis, redis_server):
