@@ -1,6 +1,6 @@
 import gc
 import signal
-import threading
+import time
 from argparse import ArgumentTypeError
 from typing import Any
 
@@ -16,9 +16,27 @@ def whole_number(text: str) -> int:
     return int(text)
 
 
-def stop_signal() -> threading.Event:
-    """An event that SIGTERM and Ctrl-C set, in place of interrupting."""
-    stop = threading.Event()
+class Stop:
+    """Like threading.Event, whose set() deadlocks in a signal handler that has interrupted its wait()."""
+
+    asked = False
+
+    def set(self) -> None:
+        self.asked = True
+
+    def is_set(self) -> bool:
+        return self.asked
+
+    def wait(self, seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        while not self.asked and (left := deadline - time.monotonic()) > 0:
+            time.sleep(min(left, 0.1))
+        return self.asked
+
+
+def stop_signal() -> Stop:
+    """Set by SIGTERM and Ctrl-C, in place of interrupting."""
+    stop = Stop()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stop.set())
     return stop

@@ -1,6 +1,5 @@
 import os
 import signal
-import threading
 from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection, HTTPException
 from typing import Any
@@ -13,7 +12,7 @@ from django.db import connections
 from articles.models import Article
 from readingsite.accounts.models import User
 from readingsite.core import store
-from readingsite.core.commands import stop_signal
+from readingsite.core.commands import Stop, stop_signal
 from readingsite.core.redis import RedisDown
 from readingsite.core.sql import SQL_FAILURES
 from readingsite.demo import editor, private_redis, processes
@@ -79,7 +78,7 @@ class Command(BaseCommand):
             add_samples()
         offer_rewards()
 
-    def run_until(self, stop: threading.Event, address: str, port: int) -> None:
+    def run_until(self, stop: Stop, address: str, port: int) -> None:
         commands = [
             ["serve", f"--host={address}", f"--port={port}", "--workers=1"],
             ["flush_reading", "--loop"],
