@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Sum
+from django.db.models import Q, Sum
 
 from readingsite.core.sql import one_snapshot
 from readingsite.pool.models import Reversal, Unit
@@ -31,8 +31,9 @@ class Books:
 
 
 def _by_state(model: type[Share | Withdrawal]) -> dict[str, int]:
-    sums = model.objects.values_list("state").annotate(fen=Sum("amount_fen"))
-    return {state: int(fen) for state, fen in sums}
+    # Not GROUP BY, which sends every row through a temporary table.
+    sums = {state: Sum("amount_fen", filter=Q(state=state), default=0) for state in model.State.values}
+    return {state: int(fen) for state, fen in model.objects.aggregate(**sums).items()}
 
 
 def books() -> Books:
@@ -47,13 +48,13 @@ def books() -> Books:
         )
         shares, withdrawals = _by_state(Share), _by_state(Withdrawal)
         reversed_fen = int(Reversal.objects.aggregate(fen=Sum("unit__amount_fen", default=0))["fen"])
-    being_paid = sum(withdrawals.get(state, 0) for state in Withdrawal.OPEN)
-    paid = withdrawals.get(Withdrawal.State.PAID, 0)
+    being_paid = sum(withdrawals[state] for state in Withdrawal.OPEN)
+    paid = withdrawals[Withdrawal.State.PAID]
     return Books(
         issued_fen=int(issued),
-        returned_fen=shares.get(Unit.State.RETURNED, 0),
-        free_fen=shares.get(Unit.State.FREE, 0) + int(to_mint),
-        in_wallets_fen=shares.get(Unit.State.WON, 0) - reversed_fen - being_paid - paid,
+        returned_fen=shares[Unit.State.RETURNED],
+        free_fen=shares[Unit.State.FREE] + int(to_mint),
+        in_wallets_fen=shares[Unit.State.WON] - reversed_fen - being_paid - paid,
         being_paid_fen=being_paid,
         paid_fen=paid,
         reversed_fen=reversed_fen,
