@@ -1,0 +1,108 @@
+"""What a release stored opens whole today. tools/freeze_data.py made each fixture by running that release.
+
+Today's code is asked what the release was asked, in real processes whose clocks are set back to that day.
+"""
+
+import hashlib
+import json
+import shutil
+from contextlib import ExitStack
+from datetime import datetime
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from tests.support import services
+from tools.servers import ROOT, Redis
+from tools.stored_data import redis_keys
+from tools.stored_data.databases import MariaDBSchema, SQLiteFile
+from tools.stored_data.dated_site import DatedSite
+from tools.stored_data.steps import Browsers, take
+
+RELEASES = {path.parent.name: path for path in sorted(Path(__file__).parent.glob("releases/*/data"))}
+ENGINE = MariaDBSchema.name if services.database else SQLiteFile.name
+# Each "table.column" that a later migration rewrites or removes on purpose. That migration has its own test.
+REWRITTEN = set()
+
+
+def read(release, name):
+    return json.loads((RELEASES[release] / name).read_text("utf-8"))
+
+
+CHECKS = [
+    (release, name) for release in RELEASES for name in read(release, f"{ENGINE}/expected.json")["checks"]
+]
+
+
+@pytest.fixture(scope="module")
+def upgraded(request, tmp_path_factory):
+    """Loads a release's data, migrates it, and takes every step in order, since some build on others."""
+    release = request.param
+    folder, expected = RELEASES[release] / ENGINE, read(release, f"{ENGINE}/expected.json")
+    now = datetime.fromisoformat(expected["now"])
+    with ExitStack() as stack:
+        if services.database:
+            database = MariaDBSchema(services.database.start(), f"release_{release}")
+            stack.callback(services.database.sql, f"DROP DATABASE {database.schema}")
+        else:
+            database = SQLiteFile(tmp_path_factory.mktemp("release"))
+        database.load((folder / "database.sql").read_text("utf-8"))
+        redis = stack.enter_context(Redis(fake=services.redis.fake))
+        redis_keys.load(redis.client, read(release, f"{ENGINE}/redis.json"))
+        site = DatedSite(database.url, redis.url, now)
+        stack.callback(site.close)
+        shutil.copytree(folder / "media", site.media)
+
+        before = database.tables()
+        site.manage("migrate")
+        after = database.tables()
+        browsers = Browsers(site.start(), expected["people"])
+        checks = {
+            name: [(step, take(step, browsers, redis)) for step in steps]
+            for name, steps in expected["checks"].items()
+        }
+        return SimpleNamespace(before=before, after=after, checks=checks, log=site.log())
+
+
+def holds(new, old):
+    """Whether all of the old answer is in the new one, which may have more fields, columns and rows."""
+    if isinstance(old, dict):
+        return isinstance(new, dict) and all(name in new and holds(new[name], old[name]) for name in old)
+    if isinstance(old, list):
+        rows = iter(new if isinstance(new, list) else [])
+        return all(any(holds(row, old_row) for row in rows) for old_row in old)
+    return new == old
+
+
+@pytest.mark.parametrize(("upgraded", "check"), CHECKS, indirect=["upgraded"], scope="module")
+def test_after_the_upgrade(upgraded, check):
+    changed = [
+        f"{step.get('who')}: {step.get('request') or step['command']}\nwas {step['answer']}\nnow {answer}"
+        for step, answer in upgraded.checks[check]
+        if not holds(answer, step["answer"])
+    ]
+    assert not changed, "\n".join([*changed, upgraded.log[-2000:]])
+
+
+@pytest.mark.parametrize("upgraded", RELEASES, indirect=True)
+def test_migrating_keeps_every_stored_value(upgraded):
+    for table, rows in upgraded.before.items():
+        columns = [name for name in (rows[0] if rows else []) if f"{table}.{name}" not in REWRITTEN]
+        old, new = (
+            {tuple(row.get(name, "no such column") for name in columns) for row in version}
+            for version in (rows, upgraded.after.get(table, []))
+        )
+        assert not columns or old <= new, f"{table} {columns} lost {list(old - new)[:3]}"
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_released_migrations_are_unchanged(release):
+    hashes = read(release, "release.json")["migrations"]
+    # As text, so that a checkout with other line endings gives the same bytes.
+    texts = {name: (ROOT / name).read_text("utf-8") for name in hashes}
+    assert {name: hashlib.sha256(text.encode()).hexdigest() for name, text in texts.items()} == hashes
+
+
+def test_the_first_release_is_among_those_checked():
+    assert read("1", "release.json")["commit"].startswith("4cc1396")

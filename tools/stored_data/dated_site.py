@@ -1,0 +1,52 @@
+"""A site that runs any copy of the code, at any date."""
+
+import os
+import subprocess
+import sys
+import time
+from datetime import datetime
+from pathlib import Path
+
+from tools.servers import ROOT, Site
+
+# Sessions, cookies and tokens in the fixtures are signed with it.
+SECRET_KEY = "only-for-the-stored-data-fixtures-and-no-secret-at-all"
+DATED_SETTINGS = """
+import os, time, time_machine
+time_machine.travel(time.time() + float(os.environ["CLOCK_SHIFT_SECONDS"])).start()
+time.time()  # The shifted clock starts to tick when it is first read.
+from readingsite.settings import *
+"""
+
+
+class DatedSite(Site):
+    def __init__(self, database_url: str, redis_url: str, now: datetime, code: Path = ROOT) -> None:
+        super().__init__(
+            {
+                "DATABASE_URL": database_url,
+                "REDIS_URL": redis_url,
+                "REDIS_TIMEOUT": "5",  # A busy machine is not an outage.
+                "SECRET_KEY": SECRET_KEY,
+                "DJANGO_SETTINGS_MODULE": "dated_settings",
+            }
+        )
+        (self.folder / "dated_settings.py").write_text(DATED_SETTINGS)
+        self.env["PYTHONPATH"] = os.pathsep.join([str(code), str(self.folder)])
+        self.program = [sys.executable, str(code / "manage.py")]
+        self.media = self.folder / "data/media"
+        self.set_clock(now)
+
+    def set_clock(self, now: datetime) -> None:
+        """Stops the site, since a process reads the shift only as it starts."""
+        self.kill()
+        self.env["CLOCK_SHIFT_SECONDS"] = str(now.timestamp() - time.time())
+
+    def manage(self, *arguments: str, check: bool = True) -> subprocess.CompletedProcess[str]:
+        command = [*self.program, *arguments]
+        done = subprocess.run(command, cwd=self.folder, env=self.env, capture_output=True, text=True)
+        if check and done.returncode:
+            raise RuntimeError(f"{arguments[0]} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
+        return done
+
+    def spawn(self, *arguments: str) -> subprocess.Popen:
+        return self._spawn([*self.program, *arguments], self.env)

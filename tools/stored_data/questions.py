@@ -1,0 +1,155 @@
+"""What is asked of a site that holds the scene, in order. The release's answers become the expected ones."""
+
+from datetime import timedelta
+from typing import Any
+
+from tools.stored_data.scene import PASSWORD, PAYEES, TEA, TWIN, Scene
+from tools.stored_data.steps import Step
+
+
+def _get(who: str, path: str, status: int = 200, **more: Any) -> Step:
+    return {"who": who, "request": f"GET {path}", "status": status, **more}
+
+
+def _post(who: str, route: str, status: int, random: str = "", **body: Any) -> Step:
+    """`random` names a field that is made anew each time."""
+    step = {"who": who, "request": f"POST /api/v1/{route}", "json": body, "status": status}
+    return step | ({"random": [random]} if random else {})
+
+
+def _command(*arguments: str) -> Step:
+    return {"command": arguments, "status": 0}
+
+
+def _sign_in(who: str, name: str) -> Step:
+    form = {"login": name, "password": PASSWORD}
+    return {"who": who, "request": "POST /accounts/login/", "form": form, "status": 302}
+
+
+def questions(scene: Scene) -> dict[str, list[Step]]:
+    """Each step's `status` is what the scene should lead to: freezing stops at any other."""
+    grab, grab_large, grab_closed = (
+        f"red-packets/{scene.packets[name]}/grab/" for name in ("live", "large", "closed")
+    )
+    wallets = [_get(name, "/api/v1/me/wallet/") for name in scene.readers]
+    counts = [
+        *(_get("nobody", f"/api/v1/red-packets/{packet}/") for packet in scene.packets.values()),
+        *(_get("nobody", f"/api/v1/coupons/{coupon}/") for coupon in scene.coupons.values()),
+    ]
+    times = [
+        *(_get(reading["who"], f"/api/v1/readings/{reading['id']}/") for reading in scene.readings),
+        *(_get("editor", f"/api/v1/articles/{slug}/stats/") for slug in ("绿茶", "elsewhere", "draft")),
+    ]
+    beats = [
+        _post("nobody", "beat/", 200, token=reading["token"], total=reading["total"] + 10)
+        for reading in scene.readings
+        if reading["who"] in ("mei", "bo", "visitor") and reading not in scene.readings[:4]
+    ]
+    claimed = [code for name, code in scene.codes.items() if not name.endswith("redeemed")]
+    twins = [name for name in scene.readers if name in ("tea88", TWIN)]
+    return {
+        "sessions open the same wallets": wallets,
+        "packets and coupons have the same counts": counts,
+        "readings have the same seconds": times,
+        "pages and the upload are whole": _pages(scene),
+        "reports and the books have the same figures": _reports(scene),
+        "the audit finds no breach": [_command("audit_rewards")],
+        "passwords sign in to the same accounts": [
+            step
+            for name in ["小林", *twins]
+            for step in (_sign_in(f"{name} again", name), _get(f"{name} again", "/api/v1/me/wallet/"))
+        ],
+        "roles allow no more than they did": [
+            _get("editor", "/admin/reports/books/", 403),
+            _get("cashier", "/admin/wallet/withdrawal/", 403),
+            _post("finance", "articles/", 403),
+        ],
+        "old tokens beat": beats,
+        "old packets can be grabbed": [
+            _post("mei", grab, 200),
+            _post("plain", grab, 201),  # On time that is only in Redis.
+            _post("hyphens", grab, 403),
+            _post("frozen", grab_large, 403),
+            _post("bo", grab_large, 201),
+            _post("admin", grab_closed, 409),
+        ],
+        "a visitor's time joins their account": [
+            _sign_in("visitor", "hyphens"),
+            _post("visitor", grab, 201),
+        ],
+        "a flush saves the unflushed time": [_command("flush_reading", "--all"), *times],
+        "old coupons can be claimed and redeemed": [
+            *(_post("plain", f"coupons/{coupon}/claim/", 201) for coupon in scene.coupons.values()),
+            *(
+                _post("shop", "redemptions/", 409 if "rolled back" in order["order_id"] else 200, **order)
+                for order in scene.orders
+            ),
+            *(
+                _post("shop", "redemptions/", 201, "id", code=code, order_id=code, order_total="99.00")
+                for code in claimed
+            ),
+            _post("cashier", "redemptions/quote/", 409, code=scene.orders[0]["code"], order_total="99.00"),
+        ],
+        "withdrawals keep their states and payees": _withdrawals(scene),
+        "SQL alone then holds everything": [
+            {"empty_redis": True},
+            *wallets,
+            *(step for step in counts if scene.packets["large"] not in step["request"]),
+            *_reports(scene),
+            _command("audit_rewards"),
+        ],
+    }
+
+
+def _pages(scene: Scene) -> list[Step]:
+    (image,) = scene.database.rows("SELECT file FROM articles_image")
+    live, large, closed = (f"/red-packets/{scene.packets[name]}/" for name in ("live", "large", "closed"))
+    return [
+        _get("nobody", f"/media/{image['file']}"),
+        _get("nobody", "/", shows=[TEA["title"], TEA["summary"], "Elsewhere"]),
+        _get("nobody", "/articles/绿茶/", shows=["水不要太烫 🍵", "<strong>80 °C</strong>"]),
+        _get("nobody", "/articles/draft/", 404),
+        _get("editor", "/articles/draft/", shows=["还没写完。"]),
+        _get("mei", live, shows=["读完领红包", "恭喜"]),
+        _get("mei", large, shows=["Large", "0.02"]),
+        _get("mei", closed, shows=["昨天的红包", "10.00"]),
+        _get(
+            "mei", "/me/coupons/", shows=[scene.codes["generated, claimed"], scene.codes["partner, claimed"]]
+        ),
+        _get("bo", "/me/wallet/", shows=["账号有误"]),
+        _get("finance", "/admin/accounts/action/", shows=["刷单", "流水号 0042"]),
+    ]
+
+
+def _reports(scene: Scene) -> list[Step]:
+    period = f"start={scene.today - timedelta(days=1):%F}&end={scene.today:%F}"
+    rewards = [scene.packets["live"], scene.coupons["generated"]]
+    tables = {
+        "articles": ["totals", "days", "articles"],
+        f"articles/{scene.pk('articles_article', slug='绿茶')}": ["totals", "days", "channels", "depth"],
+        "rewards": ["totals", "rewards", "channels"],
+        **{f"rewards/{scene.reward_pk(reward)}": ["totals"] for reward in rewards},
+        "books": ["totals", "days"],
+    }
+    return [
+        _get(
+            "editor" if "articles" in report else "finance",
+            f"/admin/reports/{report}/?{period}&export={key}.csv",
+        )
+        for report, keys in tables.items()
+        for key in keys
+    ]
+
+
+def _withdrawals(scene: Scene) -> list[Step]:
+    export = {"who": "finance", "form": {"format": "csv"}, "status": 200}
+    again = {"amount": "1.00", "request_id": "after the upgrade"}
+    return [
+        *(_post(who, "me/withdrawals/", 200, **request) for who, request in scene.withdrawals),
+        *(export | {"request": f"POST /admin/wallet/batch/{batch}/export/"} for batch in (1, 2)),
+        *(
+            _post(who, "me/withdrawals/", 201, "id", payee=PAYEES[who], **again)
+            for who in ("plain", "hyphens")
+        ),
+        _post("tea88", "me/withdrawals/", 409, payee=PAYEES["plain"], **again),
+    ]
