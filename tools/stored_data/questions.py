@@ -42,8 +42,8 @@ def questions(scene: Scene) -> dict[str, list[Step]]:
     ]
     beats = [
         _post("nobody", "beat/", 200, token=reading["token"], total=reading["total"] + 10)
-        for reading in scene.readings
-        if reading["who"] in ("mei", "bo", "visitor") and reading not in scene.readings[:4]
+        for reading in scene.readings[-5:]  # Today's. Two get no beat, so only Redis knows their time.
+        if reading["who"] in ("mei", "bo", "visitor")
     ]
     claimed = [code for name, code in scene.codes.items() if not name.endswith("redeemed")]
     twins = [name for name in scene.readers if name in ("tea88", TWIN)]

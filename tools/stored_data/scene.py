@@ -104,7 +104,7 @@ class Scene:
 
     def read(self, slugs: dict[str, str], channel: str = "") -> None:
         """Each of them reads a second longer than the one before."""
-        opened = [
+        opened: list[dict[str, Any]] = [
             self.api(who, f"articles/{slug}/readings/?ch={channel}") | {"who": who, "total": 5 + place}
             for place, (who, slug) in enumerate(slugs.items())
         ]
