@@ -27,7 +27,7 @@ bench: .venv/has-mysql
 	$(BIN)/python -m benchmarks $(ARGS)
 
 chaos: .venv/has-mysql
-	$(BIN)/python -m benchmarks.chaos $(ARGS)
+	$(BIN)/python -m chaos $(ARGS)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

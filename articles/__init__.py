@@ -1,0 +1,1 @@
+import readingsite  # noqa: F401 (It makes old import paths work.)

@@ -13,10 +13,11 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action, display
 
-from articles import markdown, store
+from articles import markdown
 from articles.image_admin import ImageInline
 from articles.models import Article, ArticleDay, Image, Reading
-from articles.reading_admin import REDIS_DOWN, UNKNOWN, ReadingAdmin
+from articles.reading import store
+from articles.reading.admin import REDIS_DOWN, UNKNOWN, ReadingAdmin
 from readingsite.core import clock
 from readingsite.core.admin_tools import Admin, confirmed, share_page
 from readingsite.core.redis import RedisDown

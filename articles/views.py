@@ -12,10 +12,11 @@ from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.http import require_safe
 from django.views.generic import DetailView
 
-from articles import figures, markdown
-from articles.history import history
+from articles import markdown
 from articles.models import Article, Reading
-from articles.visitors import visitor_of
+from articles.reading import live_time
+from articles.reading.history import history
+from articles.reading.visitors import visitor_of
 
 PER_PAGE = 20
 
@@ -25,7 +26,7 @@ class SearchForm(forms.Form):
 
 
 def _own_readings(request: HttpRequest) -> QuerySet[Reading]:
-    return figures.readings_of(reader_id=request.user.pk, visitor=visitor_of(request))
+    return live_time.readings_of(reader_id=request.user.pk, visitor=visitor_of(request))
 
 
 @require_safe

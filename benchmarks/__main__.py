@@ -9,11 +9,13 @@ import platform
 import shutil
 import sys
 
+from django.apps import apps
+from django.db import connection
 from django.utils.module_loading import import_string
 
 from benchmarks import wrk
 from benchmarks.results import CheckFailed, Options
-from benchmarks.rig import Rig, private_rig
+from tools.rig import Rig, private_rig
 
 # By name, because they use models, which can be imported only once the servers are up.
 BENCHMARKS = {
@@ -68,7 +70,11 @@ def main() -> int:
         quick=given.quick,
     )
     failed = False
-    with private_rig(workers=given.workers or max(1, (os.cpu_count() or 1) // 2)) as rig:
+    workers = given.workers or max(1, (os.cpu_count() or 1) // 2)
+    with private_rig(workers=workers, settings_module="benchmarks.settings") as rig:
+        with connection.schema_editor() as editor:
+            for model in apps.get_app_config("baseline").get_models():
+                editor.create_model(model)
         print(describe(rig, options), flush=True)
         for name in given.names or BENCHMARKS:
             rig.redis.wipe()

@@ -6,13 +6,16 @@ from typing import NamedTuple
 
 from django.db.models import Sum
 
-from articles import tokens
-from articles.flush import flush
 from articles.models import ArticleDay, Reading
-from benchmarks import seed, wrk
+from articles.reading import tokens
+from articles.reading.flush import flush
+from benchmarks import wrk
 from benchmarks.baseline.models import Visit
+from benchmarks.baseline.seed import make_visits
+from benchmarks.contenders import BARE, BASELINE
 from benchmarks.results import Figure, Options, alternate, check
-from benchmarks.rig import BARE, BASELINE, Rig
+from tools import seed
+from tools.rig import Rig
 from tools.servers import Site
 
 # A reader earns no faster than the clock, so each has this much time in hand.
@@ -75,7 +78,7 @@ def _through_sql(rig: Rig, site: Site, count: int, seconds: int) -> Turn:
     readers = seed.signed_in(count)
     seed.cache_sessions(readers)
     sessions = dict(readers)
-    visits = seed.visits(count, list(sessions))
+    visits = make_visits(count, list(sessions))
     requests = (
         wrk.post("beat/", sessions[reader_id], id=pk, seconds=1, depth=seed.DEPTH)
         for pk, reader_id in visits.items()

@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 from django.db.models import Sum
 
-from articles import store
 from articles.models import ArticleDay, Reading
-from benchmarks import seed
+from articles.reading import store
 from benchmarks.baseline.management.commands.flush_visits import KEY
 from benchmarks.baseline.models import Visit
+from benchmarks.baseline.seed import make_visits
+from benchmarks.contenders import BASELINE
 from benchmarks.results import Figure, Options, alternate, check, ratios
-from benchmarks.rig import BASELINE, PRODUCT, Rig
+from tools import seed
+from tools.rig import PRODUCT, Rig
 
 SECONDS = 180
 MOST_ROUNDS = 3
@@ -86,7 +88,7 @@ def _product(rig: Rig, count: int, readers: Sequence[int]) -> Cost:
 
 def _baseline(rig: Rig, count: int, readers: Sequence[int], *arguments: str) -> Cost:
     rig.redis.wipe()
-    visits = seed.visits(count, readers)
+    visits = make_visits(count, readers)
     rig.redis.client.hset(KEY, mapping=dict.fromkeys(visits, f"{SECONDS},{seed.DEPTH}"))
     cost = _command(rig, BASELINE, "flush_visits", *arguments)
     saved = Visit.objects.filter(pk__gte=min(visits), seconds=SECONDS).count()

@@ -4,14 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from django.db.models import Count, Sum
 
-from benchmarks import seed, wrk
+from benchmarks import wrk
 from benchmarks.baseline.models import Claim, Packet
-from benchmarks.client import Client
+from benchmarks.contenders import BASELINE
 from benchmarks.results import Figure, Options, alternate, check
-from benchmarks.rig import BASELINE, Rig
 from readingsite.pool import lifecycle
 from readingsite.pool.models import Unit
 from redpackets.models import MOST_SHARES, RedPacket
+from tools import seed
+from tools.http_client import Client
+from tools.rig import Rig
 from tools.servers import Site
 
 FEN_A_SHARE = 10

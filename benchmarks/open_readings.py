@@ -4,14 +4,14 @@ import time
 from collections.abc import Iterator
 from statistics import median
 
-from articles import store
 from articles.models import Article
-from articles.tokens import Ticket
-from benchmarks import seed
-from benchmarks.client import Client
+from articles.reading import store
+from articles.reading.tokens import Ticket
 from benchmarks.results import Figure, Options, alternate, check, percentile, ratios
-from benchmarks.rig import Rig
 from readingsite.core import clock
+from tools import seed
+from tools.http_client import Client
+from tools.rig import Rig
 
 SECONDS = 180
 ARTICLES = 100

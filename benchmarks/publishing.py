@@ -7,12 +7,12 @@ from statistics import median
 
 from django.db.models import Count, Sum
 
-from benchmarks import seed
-from benchmarks.client import Client
 from benchmarks.results import Figure, Options, check, percentile
-from benchmarks.rig import Rig
 from readingsite.pool.models import Unit
 from redpackets.models import MOST_SHARES
+from tools import seed
+from tools.http_client import Client
+from tools.rig import Rig
 from tools.servers import Site
 
 TOTAL_YUAN = 20_000

@@ -1,7 +1,8 @@
 """Loads a campaign by SQL, and works out from its rows what the reports must say."""
 
 import math
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import date, timedelta
 from statistics import median
 from typing import Any
 
@@ -9,17 +10,31 @@ from django.db import connection, transaction
 from django.db.models import Max
 
 from articles.models import Reading
-from articles.saving import lock_readings, raise_totals
-from benchmarks import seed
-from benchmarks.reports import Layout
+from articles.reading.saving import lock_readings, raise_totals
 from readingsite.accounts.models import User
 from readingsite.reports.periods import midnight
 from readingsite.wallet.models import Batch
 from redpackets.models import RedPacket
+from tools import seed
 
 NEEDED_SECONDS = 60
 SHARE_FEN = 100
 PERSON = "COALESCE(reader_id, -visitor)"
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Each lies in a past of its own, apart from what other benchmarks leave."""
+
+    start: date
+    days: int
+    articles: int
+    rewards: int
+    readings: int = 1_000_000
+
+    @property
+    def end(self) -> date:
+        return self.start + timedelta(days=self.days - 1)
 
 
 def sql(statement: str) -> Any:

@@ -1,37 +1,21 @@
-"""How long each report takes to open on a million readings. Alone: python -m benchmarks.reports."""
+"""How long each report takes to open on a million readings."""
 
-import argparse
 import csv
 import os
-import sys
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from datetime import date, timedelta
-from importlib import import_module
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-from benchmarks.client import Client
-from benchmarks.results import CheckFailed, Figure, Options, check
-from benchmarks.rig import Rig, private_rig
+from benchmarks.report_rows import Campaign, Layout
+from benchmarks.results import Figure, Options, check
+from tools import seed
+from tools.http_client import Client
+from tools.rig import Rig
 from tools.servers import Site
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Each lies in a past of its own, apart from what other benchmarks leave."""
-
-    start: date
-    days: int
-    articles: int
-    rewards: int
-    readings: int = 1_000_000
-
-    @property
-    def end(self) -> date:
-        return self.start + timedelta(days=self.days - 1)
 
 
 class Opened(NamedTuple):
@@ -40,21 +24,20 @@ class Opened(NamedTuple):
     text: str
 
 
-LAYOUTS = {
-    "one": Layout(date(2023, 1, 1), days=90, articles=1, rewards=1),
-    "spread": Layout(date(2024, 1, 1), days=365, articles=200, rewards=20),
-}
+LAYOUTS = [
+    Layout(date(2023, 1, 1), days=90, articles=1, rewards=1),
+    Layout(date(2024, 1, 1), days=365, articles=200, rewards=20),
+]
 BEHIND = 'id="behind"'
 
 
-def run(rig: Rig, options: Options, names: Sequence[str] = tuple(LAYOUTS)) -> Iterator[Figure]:
-    # By name, because they use models, which can be imported only once the servers are up.
-    rows, session = import_module("benchmarks.report_rows"), import_module("benchmarks.seed").superuser()
+def run(rig: Rig, options: Options) -> Iterator[Figure]:
+    session = seed.superuser()
     with rig.site() as site:
         site.manage("update_reports")
-        for name in names:
-            layout = replace(LAYOUTS[name], readings=50_000) if options.quick else LAYOUTS[name]
-            yield from _measure(rig, site, session, rows.Campaign(layout), options)
+        for full in LAYOUTS:
+            layout = replace(full, readings=50_000) if options.quick else full
+            yield from _measure(rig, site, session, Campaign(layout), options)
 
 
 def _cpu_seconds(pids: list[int]) -> float:
@@ -114,24 +97,3 @@ def _measure(rig: Rig, site: Site, session: str, campaign: Any, options: Options
         shown = totals(page)
         found = {column: float(shown[column]) for column in expected}
         check(found == expected, f"{page} shows {found}, but the rows make {expected}")
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.reports", description=__doc__)
-    parser.add_argument("--layout", choices=LAYOUTS, help="Only this spread of readings (both).")
-    parser.add_argument("--quick", action="store_true", help="50,000 readings: a rehearsal.")
-    given = parser.parse_args()
-    options = Options(rounds=5, seconds=0, quick=given.quick)
-    with private_rig(workers=1) as rig:
-        try:
-            for figure in run(rig, options, [given.layout] if given.layout else list(LAYOUTS)):
-                print(figure, flush=True)
-        except CheckFailed as error:
-            print(f"CHECK FAILED: {error}")
-            return 1
-    print("The reports' totals match the rows.")
-    return 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())

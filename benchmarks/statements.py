@@ -6,14 +6,16 @@ from dataclasses import dataclass
 
 from django.db import connection
 
-from articles import tokens
 from articles.models import Reading
-from benchmarks import seed, wrk
+from articles.reading import tokens
+from benchmarks import wrk
 from benchmarks.baseline.models import Visit
-from benchmarks.client import Client
+from benchmarks.contenders import BASELINE
 from benchmarks.results import Figure, Options, check
-from benchmarks.rig import BASELINE, Rig
 from readingsite.core import clock
+from tools import seed
+from tools.http_client import Client
+from tools.rig import Rig
 from tools.servers import Site
 
 SECONDS = 180

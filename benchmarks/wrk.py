@@ -9,8 +9,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-from benchmarks.client import headers
 from benchmarks.results import Figure, check, ratios
+from tools.http_client import headers
 from tools.servers import Site
 
 CONNECTIONS = 32

@@ -71,11 +71,11 @@ class CodeAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("state"))
     def standing(self, unit: Code) -> str:
-        return redeeming.Standing(unit).name
+        return redeeming.CodeStatus(unit).name
 
     @admin.display(description=_("valid through"))
     def last_day(self, unit: Code) -> str:
-        day = redeeming.Standing(unit).last_day
+        day = redeeming.CodeStatus(unit).last_day
         return date_format(day) if day else "-"
 
     @admin.display(description=_("reason for reversing"))
@@ -83,7 +83,7 @@ class CodeAdmin(ReadOnlyAdmin):
         return unit.reversal.reason if hasattr(unit, "reversal") else "-"
 
     def offers(self, action_name: str, obj: Code) -> bool:
-        return redeeming.Standing(obj).outcome in (Outcome.USABLE, Outcome.EXPIRED)
+        return redeeming.CodeStatus(obj).outcome in (Outcome.USABLE, Outcome.EXPIRED)
 
     @confirmed(
         _("Reverse the win"),

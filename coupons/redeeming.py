@@ -28,7 +28,7 @@ STATE_NAMES = {
 
 
 def claimed_codes() -> QuerySet[Code]:
-    """With all that `Standing` asks of each."""
+    """With all that `CodeStatus` asks of each."""
     return (
         Code.objects.filter(state=Unit.State.WON)
         .select_related("reward__coupon")
@@ -40,7 +40,7 @@ def claimed_codes() -> QuerySet[Code]:
 
 
 @dataclass(frozen=True)
-class Standing:
+class CodeStatus:
     """Where one of `claimed_codes` stands now."""
 
     unit: Code
@@ -92,13 +92,13 @@ class Redeemed(NamedTuple):
     is_new: bool
 
 
-def look_up(typed: str) -> Standing:
+def look_up(typed: str) -> CodeStatus:
     """An unclaimed code is as unknown as a made-up one."""
     code = normalise(typed)
     unit = claimed_codes().filter(code=code).first() if CODE.fullmatch(code) else None
     if unit is None:
         raise Refused(Outcome.UNKNOWN_CODE)
-    return Standing(unit)
+    return CodeStatus(unit)
 
 
 def _lock(unit_id: int) -> None:
@@ -106,9 +106,9 @@ def _lock(unit_id: int) -> None:
     Unit.objects.select_for_update().values("pk").get(pk=unit_id)
 
 
-def _locked(unit_id: int) -> Standing:
+def _locked(unit_id: int) -> CodeStatus:
     _lock(unit_id)
-    return Standing(claimed_codes().get(pk=unit_id))
+    return CodeStatus(claimed_codes().get(pk=unit_id))
 
 
 @retry_deadlocks

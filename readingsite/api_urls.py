@@ -1,7 +1,8 @@
 from django.urls import path
 
 from articles import api as articles
-from articles.beat_api import BeatView
+from articles.reading import api as readings
+from articles.reading.beat_api import BeatView
 from coupons import api as coupons
 from coupons import redemption_api as redemptions
 from readingsite.wallet import api as wallet
@@ -10,9 +11,9 @@ from redpackets import api as packets
 urlpatterns = [
     path("beat/", BeatView.as_view(), name="beat"),
     path("articles/", articles.ArticlesView.as_view()),
-    path("articles/<str:slug>/readings/", articles.OpenReadingView.as_view(), name="open_reading"),
-    path("articles/<str:slug>/stats/", articles.StatsView.as_view()),
-    path("readings/<int:id>/", articles.ReadingView.as_view()),
+    path("articles/<str:slug>/readings/", readings.OpenReadingView.as_view(), name="open_reading"),
+    path("articles/<str:slug>/stats/", readings.StatsView.as_view()),
+    path("readings/<int:id>/", readings.ReadingView.as_view()),
     path("red-packets/", packets.PacketsView.as_view()),
     path("red-packets/<slug:id>/", packets.PacketView.as_view()),
     path("red-packets/<slug:id>/grab/", packets.GrabView.as_view(), name="grab_redpacket"),

@@ -134,7 +134,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "readingsite.core.channels.channel_middleware",
-    "articles.visitors.adoption_middleware",
+    "articles.reading.visitors.sign_in_merge_middleware",
 ]
 ROOT_URLCONF = "readingsite.urls"
 WSGI_APPLICATION = "readingsite.wsgi.application"
@@ -256,5 +256,5 @@ UNFOLD = {
     "STYLES": [f"{STATIC_URL}admin.css"],
     "COLORS": {"primary": admin_menu.RED},
     "SIDEBAR": {"navigation": admin_menu.MENU},
-    "DASHBOARD_CALLBACK": "readingsite.dashboard.add_live_figures",
+    "DASHBOARD_CALLBACK": "readingsite.ops.dashboard.add_live_figures",
 }

@@ -6,9 +6,9 @@ from django.views.decorators.cache import cache_control
 from django.views.static import serve
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
-from readingsite import dashboard
 from readingsite.core import pages
 from readingsite.core.view_on_site import view_on_site
+from readingsite.ops import dashboard
 from readingsite.pool import admin_live
 
 admin.autodiscover()
@@ -31,8 +31,7 @@ urlpatterns = [
     path("media/<path:path>", media, {"document_root": settings.MEDIA_ROOT}),
     path("", include("articles.urls")),
     path("", include("readingsite.wallet.urls")),
-    path("", include("readingsite.pool.urls")),
-    path("", include("redpackets.urls")),
+    path("", include("readingsite.reader.urls")),
     path("", include("coupons.urls")),
 ]
 

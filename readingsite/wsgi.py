@@ -14,7 +14,7 @@ from django.urls import Resolver404, ResolverMatch, resolve, reverse
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "readingsite.settings")
 site = get_wsgi_application()
 
-from articles import visitors  # noqa: E402
+from articles.reading import visitors  # noqa: E402
 from readingsite.core.sql import refresh_connection  # noqa: E402
 
 BEAT_PATH = reverse("beat")

@@ -4,8 +4,8 @@ from django.db.models import Max, Min
 
 from readingsite.core.money import price
 from readingsite.pool.audit import name
+from readingsite.pool.counts import exact_tally
 from readingsite.pool.models import MOST_FEN_A_SHARE
-from readingsite.pool.tally import exact_tally
 from redpackets.models import RedPacket
 
 

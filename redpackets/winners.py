@@ -1,12 +1,13 @@
 """Who won what, at a cost that does not grow with the packet."""
 
-from functools import partial
+import json
+from dataclasses import asdict
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from readingsite.pool.counts import EXACT_UP_TO, UnitCounts, exact_tally, shared
 from readingsite.pool.models import Unit
-from readingsite.pool.tally import EXACT_UP_TO, Tally, exact_tally, shared
 from redpackets.models import RedPacket
 
 PER_PAGE = 20
@@ -24,26 +25,36 @@ def page_of_winners(packet: RedPacket, *, before: int | None) -> tuple[list[Unit
     return list(page), ids[PER_PAGE - 1] if len(ids) > PER_PAGE else None
 
 
-class Standing(NamedTuple):
-    tally: Tally
+class PacketTotals(NamedTuple):
+    tally: UnitCounts
     luckiest_id: int | None
 
 
-def standing(packet: RedPacket, *, closed: bool) -> Standing:
+def totals(packet: RedPacket, *, closed: bool) -> PacketTotals:
     """This reads every share, so a large packet's crowd shares the result."""
     if packet.stock <= EXACT_UP_TO:
         return _work_out(packet, closed, None)
-    return shared(f"standing:{packet.public_id}", partial(_work_out, packet, closed))
+
+    def work_out(last: str | None) -> str:
+        counts, luckiest_id = _work_out(packet, closed, _from_json(last) if last else None)
+        return json.dumps([asdict(counts), luckiest_id])
+
+    return _from_json(shared(f"packet-totals:{packet.public_id}", work_out))
 
 
-def _work_out(packet: RedPacket, closed: bool, last: Standing | None) -> Standing:
+def _from_json(text: str) -> PacketTotals:
+    counts, luckiest_id = json.loads(text)
+    return PacketTotals(UnitCounts(**counts), luckiest_id)
+
+
+def _work_out(packet: RedPacket, closed: bool, last: PacketTotals | None) -> PacketTotals:
     figures = exact_tally(packet)
     if not closed and figures.won < packet.stock:
-        return Standing(figures, None)
+        return PacketTotals(figures, None)
     if last and last.luckiest_id and last.tally.won == figures.won:
-        return Standing(figures, last.luckiest_id)
+        return PacketTotals(figures, last.luckiest_id)
     luckiest = packet.luckiest()
-    return Standing(figures, luckiest.pk if luckiest else None)
+    return PacketTotals(figures, luckiest.pk if luckiest else None)
 
 
 def winner(unit_id: int | None) -> Unit | None:

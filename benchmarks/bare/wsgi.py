@@ -1,7 +1,7 @@
 import json
 from typing import Any
 
-from articles import store, tokens
+from articles.reading import store, tokens
 from readingsite.core.clock import now_ms
 
 

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.core.checks import CheckMessage, Error, Warning, register
 from redis.connection import parse_url
 
-from readingsite.core import store
+from readingsite.core import redis_health
 from readingsite.core.redis import RedisDown
 
 RISK_IDS = {"eviction": "readingsite.W003", "persistence": "readingsite.W004"}
@@ -37,7 +37,7 @@ def check_secret_key(**kwargs: Any) -> list[CheckMessage]:
 @register(deploy=True)
 def check_redis(**kwargs: Any) -> list[CheckMessage]:
     try:
-        risks = store.health().risks
+        risks = redis_health.health().risks
     except RedisDown as down:
         return [Warning(f"Redis does not answer: {down.cause}", "Check REDIS_URL.", id="readingsite.W002")]
     return [Warning(text, id=RISK_IDS[name]) for name, text in risks.items()]

@@ -9,7 +9,7 @@ from django.contrib.auth.hashers import make_password
 from django.utils import timezone
 
 from articles.models import Article, Reading
-from articles.saving import add_to_days
+from articles.reading.saving import add_to_days
 from coupons.codes import new_code
 from coupons.models import Coupon
 from readingsite.accounts.models import User

@@ -8,7 +8,7 @@ from django.utils import timezone
 from articles.models import Article
 from coupons.models import Coupon
 from readingsite.demo.sample_articles import SAMPLES
-from readingsite.pool import lifecycle, offers
+from readingsite.pool import lifecycle, listing
 from redpackets.models import RedPacket
 
 
@@ -20,7 +20,7 @@ def offer_rewards() -> None:
         return
     terms = {"article": article, "min_read_seconds": 20, "stock": 50}
     lasting = Q(closes_at=None) | Q(closes_at__gt=timezone.now() + timedelta(minutes=10))
-    on_offer = set(offers.listed().filter(lasting, any_free=True).values_list("title", flat=True))
+    on_offer = set(listing.listed().filter(lasting, any_free=True).values_list("title", flat=True))
     for reward in (
         Coupon(
             title="Sample coupon · 示例优惠券",

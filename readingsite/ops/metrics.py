@@ -6,8 +6,8 @@ from prometheus_client import Metric
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from articles import flush
-from articles import store as readings
+from articles.reading import flush
+from articles.reading import store as readings
 from readingsite.core import clock, counters
 from readingsite.core.models import Job
 from readingsite.core.redis import RedisDown

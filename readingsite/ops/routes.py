@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonR
 from django.utils.crypto import constant_time_compare
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from readingsite.core import store
+from readingsite.core import redis_health
 from readingsite.core.limits import Handler
 from readingsite.core.logs import log_outage
 from readingsite.core.redis import RedisDown
@@ -68,7 +68,7 @@ def _database_answers() -> bool:
 
 def _redis_answers() -> bool:
     try:
-        store.ping()
+        redis_health.ping()
     except RedisDown:
         return False
     return True

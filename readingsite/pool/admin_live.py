@@ -16,9 +16,9 @@ from readingsite.core.admin_tools import admin_url
 from readingsite.core.models import Job
 from readingsite.core.outcomes import Outcome
 from readingsite.core.redis import RedisDown
-from readingsite.pool import lifecycle, loading, offers, settle
+from readingsite.pool import lifecycle, listing, loading, settle
+from readingsite.pool.counts import EXACT_UP_TO, tallies, tally
 from readingsite.pool.models import Pause, Reward, Unit
-from readingsite.pool.tally import EXACT_UP_TO, tallies, tally
 
 LATEST = 10
 
@@ -57,7 +57,7 @@ def overview(request: HttpRequest) -> dict[str, Any] | None:
     if not kinds and not request.user.has_perm("pool.pause_all"):
         return None
     active = Q(status__in=Reward.RUNNING) | Q(status=Reward.Status.PREPARING)
-    rewards = list(offers.rewards().filter(active, kind__in=kinds)[: LATEST + 1])
+    rewards = list(listing.rewards().filter(active, kind__in=kinds)[: LATEST + 1])
     add_tallies(rewards[:LATEST])
     job = Job.objects.filter(name=settle.JOB).first()
     return {

@@ -16,15 +16,15 @@ from articles.models import Article
 from readingsite.accounts.identity import identify
 from readingsite.core.api import MomentField, answer, refusals, validated
 from readingsite.core.channels import channel_of, share_link
-from readingsite.core.lean import LeanView, in_callers_language
+from readingsite.core.fast_views import FastView, in_callers_language
 from readingsite.core.limits import client_address
 from readingsite.core.money import yuan
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.sql import SQL_FAILURES
 from readingsite.pool import lifecycle, stock
+from readingsite.pool.counts import UnitCounts, tally
 from readingsite.pool.grab import Claimant, grab
 from readingsite.pool.models import Reward
-from readingsite.pool.tally import Tally, tally
 
 GRAB_REFUSALS = refusals(
     *(Outcome.SOLD_OUT, Outcome.NOT_OPEN, Outcome.PAUSED, Outcome.CLOSED),
@@ -73,7 +73,7 @@ def create(model: type[Reward], request: Any, form: type[Serializer], shown: typ
     reward = model(**values)
     _begin(reward, request.user, form)
     # It exists now, and settle_rewards will finish it: a 503 would invite a second one.
-    units = Tally()
+    units = UnitCounts()
     with suppress(*SQL_FAILURES):
         stock.restock(reward)
         units = tally(reward)
@@ -100,12 +100,12 @@ def describe(model: type[Reward], public_id: str, shown: type[Serializer]) -> Re
     return _described(reward, tally(reward), shown, 200)
 
 
-def _described(reward: Any, units: Tally, shown: type[Serializer], status: int) -> Response:
+def _described(reward: Any, units: UnitCounts, shown: type[Serializer], status: int) -> Response:
     reward.tally = units
     return Response(shown(reward).data, status)
 
 
-class GrabView(LeanView):
+class GrabView(FastView):
     """Knows the caller from a cache, so that a refusal from Redis costs no SQL."""
 
     kind: str

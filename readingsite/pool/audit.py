@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from django.db.models import Count, Q
 
+from readingsite.pool.counts import exact_tally
 from readingsite.pool.loading import pool_of
 from readingsite.pool.models import Reversal, Reward, Unit
-from readingsite.pool.tally import exact_tally
 
 
 def name(reward: Reward) -> str:

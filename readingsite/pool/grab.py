@@ -11,17 +11,17 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from articles.figures import seconds_read
+from articles.reading.live_time import seconds_read
 from readingsite.accounts.models import User
 from readingsite.core import clock
 from readingsite.core.logs import log_outage
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.redis import RedisDown
 from readingsite.core.sql import SQL_FAILURES
-from readingsite.pool import loading, queries
+from readingsite.pool import loading, win_sql
 from readingsite.pool.models import Reward, Unit
-from readingsite.pool.queries import Standing
 from readingsite.pool.store import Pool
+from readingsite.pool.win_sql import GrabTerms
 
 MISSES_BEFORE_RELOAD = 8
 MOST_TRIES = 200
@@ -59,8 +59,8 @@ def grab(kind: str, public_id: str, claimant: Claimant) -> Prize:
         raise Refused(Outcome.UNAVAILABLE) from error
 
 
-def _published(kind: str, public_id: str, reader_id: int) -> Standing:
-    reward = queries.standing(kind, public_id, reader_id=reader_id, now=timezone.now())
+def _published(kind: str, public_id: str, reader_id: int) -> GrabTerms:
+    reward = win_sql.grab_terms(kind, public_id, reader_id=reader_id, now=timezone.now())
     # MySQL would match the id in any case, and Redis would not.
     if reward is None or reward.public_id != public_id or reward.status == Reward.Status.DRAFT:
         raise Refused(Outcome.NOT_FOUND)
@@ -69,7 +69,7 @@ def _published(kind: str, public_id: str, reader_id: int) -> Standing:
     return reward
 
 
-def _decide(pool: Pool, verdict: str, claimant: Claimant, reward: Standing) -> Prize:
+def _decide(pool: Pool, verdict: str, claimant: Claimant, reward: GrabTerms) -> Prize:
     reader = claimant.verify()
     if verdict == "missing":
         loading.load(reward)
@@ -97,7 +97,7 @@ def _own_prize(pool: Pool, reward: Reward, reader: User) -> Prize | None:
     return Prize(Outcome.ALREADY_YOURS, unit[1], unit[2])
 
 
-def _check_terms(reward: Standing, reader: User) -> None:
+def _check_terms(reward: GrabTerms, reader: User) -> None:
     if outcome := reward.shut_out(reward.read_at, all_paused=reward.all_paused):
         loading.announce(reward)  # Redis let this through, so it is stale.
         raise Refused(outcome)
@@ -120,7 +120,7 @@ def _next_place(wins_today: int) -> int:
     return wins_today + 1
 
 
-def _win(pool: Pool, reward: Standing, reader: User, claimant: Claimant) -> Prize:
+def _win(pool: Pool, reward: GrabTerms, reader: User, claimant: Claimant) -> Prize:
     channel, address = claimant.origin()
     channel = channel or reader.signup_channel
     misses, wins_today, now = 0, reward.wins_today, reward.read_at
@@ -128,7 +128,7 @@ def _win(pool: Pool, reward: Standing, reader: User, claimant: Claimant) -> Priz
         place = _next_place(wins_today)
         unit_id = _hold(pool, reward, reader)
         try:
-            won = queries.take(
+            won = win_sql.take(
                 unit_id,
                 reward.pk,
                 reader_id=reader.pk,
@@ -137,7 +137,7 @@ def _win(pool: Pool, reward: Standing, reader: User, claimant: Claimant) -> Priz
                 channel=channel,
                 address=address,
             )
-            unit = queries.unit(unit_id, reward.pk)
+            unit = win_sql.unit(unit_id, reward.pk)
         except SQL_FAILURES:
             # So that a sick database never drains the pool. Had it committed, SQL will say so next time.
             with suppress(RedisDown):

@@ -9,8 +9,8 @@ from django.db import transaction
 from django.db.models import Exists, Min, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from articles import store
 from articles.models import ArticleDay, Reading
+from articles.reading import store
 from readingsite.core.sql import retry_deadlocks
 from readingsite.pool.models import Reward
 from readingsite.reports.day_summaries import lock_days, stale_site_days

@@ -7,12 +7,12 @@ from django.utils.translation import gettext_lazy as _
 
 from readingsite.accounts.admin import ReasonForm
 from readingsite.core.admin_tools import ReadOnlyAdmin, confirmed
-from readingsite.wallet import columns, payees
+from readingsite.wallet import admin_columns, payees
 from readingsite.wallet.models import Payee
 
 
 class PayeeAdmin(ReadOnlyAdmin):
-    account = staticmethod(columns.account)
+    account = staticmethod(admin_columns.account)
     list_display = fields = ["name", "account", "bound_at"]
     search_fields = ["name", "reader__username"]
     actions_detail = ["release"]

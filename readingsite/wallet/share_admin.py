@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from readingsite.accounts.admin import ReasonForm
 from readingsite.accounts.models import User
 from readingsite.core.admin_tools import ReadOnlyAdmin, confirmed
-from readingsite.wallet import columns
+from readingsite.wallet import admin_columns
 from readingsite.wallet.reversing import reverse_share
 from redpackets.models import RedPacket, Share
 
@@ -27,8 +27,8 @@ class ReversedFilter(admin.SimpleListFilter):
 class ShareAdmin(ReadOnlyAdmin):
     """Won shares only: a list of the free ones would tell an editor what is left to win."""
 
-    account = staticmethod(columns.account)
-    amount = staticmethod(columns.amount)
+    account = staticmethod(admin_columns.account)
+    amount = staticmethod(admin_columns.amount)
     list_display = fields = ["packet", "account", "amount", "won_at", "channel", "reversed"]
     list_filter = [ReversedFilter]
     search_fields = ["reader__username", "reward__title"]

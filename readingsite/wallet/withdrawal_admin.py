@@ -13,10 +13,10 @@ from readingsite.core.admin_tools import ReadOnlyAdmin, confirmed
 from readingsite.core.money import price
 from readingsite.core.outcomes import Refused
 from readingsite.core.sql import one_snapshot
-from readingsite.wallet import columns, paying, steps
+from readingsite.wallet import admin_columns, admin_steps, paying
 from readingsite.wallet.balance import balance_fen
 from readingsite.wallet.models import Withdrawal
-from readingsite.wallet.neighbours import Neighbours, neighbours
+from readingsite.wallet.shared_addresses import Neighbours, neighbours
 
 State = Withdrawal.State
 PAY = "wallet.pay_withdrawal"
@@ -30,14 +30,14 @@ COLOURS = {
     State.REJECTED: "",
 }
 BUTTONS = {
-    "batch_one": steps.BATCH,
-    "pay_one": steps.PAID,
-    "fail_one": steps.FAILED,
-    "reject_one": steps.REJECTED,
+    "batch_one": admin_steps.BATCH,
+    "pay_one": admin_steps.PAID,
+    "fail_one": admin_steps.FAILED,
+    "reject_one": admin_steps.REJECTED,
 }
 
 
-def _for_selected(step: steps.Step) -> Any:
+def _for_selected(step: admin_steps.Step) -> Any:
     @admin.action(description=step.title, permissions=["pay"])
     def action(self: "WithdrawalAdmin", request: HttpRequest, selected: QuerySet) -> HttpResponse | None:
         return self.ask_then_take(step, request, selected)
@@ -62,8 +62,8 @@ def _describe(found: Neighbours | None, *, addresses: bool) -> str:
 
 
 class WithdrawalAdmin(ReadOnlyAdmin):
-    account = staticmethod(columns.account)
-    amount = staticmethod(columns.amount)
+    account = staticmethod(admin_columns.account)
+    amount = staticmethod(admin_columns.amount)
     list_display = ["account", "amount", "payee", "same_address", "progress", "batch", "requested_at"]
     list_filter = ["state", "reader__is_frozen", "requested_at"]
     search_fields = ["bill_number", "payee", "reader__username"]
@@ -75,10 +75,10 @@ class WithdrawalAdmin(ReadOnlyAdmin):
         (_("History"), {"fields": ["requested_at", "settled_at"]}),
     ]
     actions = ["batch_selected", "pay_selected", "fail_selected", "reject_selected"]
-    batch_selected = _for_selected(steps.BATCH)
-    pay_selected = _for_selected(steps.PAID)
-    fail_selected = _for_selected(steps.FAILED)
-    reject_selected = _for_selected(steps.REJECTED)
+    batch_selected = _for_selected(admin_steps.BATCH)
+    pay_selected = _for_selected(admin_steps.PAID)
+    fail_selected = _for_selected(admin_steps.FAILED)
+    reject_selected = _for_selected(admin_steps.REJECTED)
     actions_detail = list(BUTTONS)
     batch_one = _button("batch_one", "playlist_add")
     pay_one = _button("pay_one", "check")
@@ -119,7 +119,7 @@ class WithdrawalAdmin(ReadOnlyAdmin):
             balance = price(balance_fen(row.reader_id))
         return render_to_string("admin/wallet/reader.html", {"row": row, "balance": balance})
 
-    def ask_then_take(self, step: steps.Step, request: Any, selected: QuerySet) -> HttpResponse | None:
+    def ask_then_take(self, step: admin_steps.Step, request: Any, selected: QuerySet) -> HttpResponse | None:
         """Acts on exactly the rows that were shown, whatever has arrived or changed since."""
         shown = request.POST.get("ids")
         form = step.form(data=None if shown is None else request.POST, request=request)
@@ -137,7 +137,7 @@ class WithdrawalAdmin(ReadOnlyAdmin):
             return None
         return HttpResponseRedirect(url) if url else None
 
-    def ask(self, step: steps.Step, request: Any, selected: QuerySet, form: Any) -> HttpResponse | None:
+    def ask(self, step: admin_steps.Step, request: Any, selected: QuerySet, form: Any) -> HttpResponse | None:
         if too_many := selected.count() > paying.MOST_ROWS:
             selected = selected.filter(state__in=paying.SOURCES[step.target])
         rows = list(selected.order_by("reader__is_frozen", "pk")[: paying.MOST_ROWS])

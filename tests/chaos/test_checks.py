@@ -4,11 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchmarks.chaos import check_reading, check_rewards
-from benchmarks.chaos.faults import DECK, Loss, schedule
-from benchmarks.chaos.findings import Findings
-from benchmarks.chaos.journal import Call, Journal, Request
-from benchmarks.chaos.tables import ReadingRow, RewardRow, UnitRow
+from chaos import check_reading, check_rewards
+from chaos.faults import DECK, Loss, schedule
+from chaos.findings import Findings
+from chaos.journal import Call, Journal, Request
+from chaos.tables import ReadingRow, RewardRow, UnitRow
 
 
 def journal_of(*calls):

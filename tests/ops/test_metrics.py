@@ -4,7 +4,7 @@ import signal
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from articles.flush import flush
+from articles.reading.flush import flush
 from readingsite.core import clock
 from readingsite.pool.loading import pool_of
 from tests.support import make

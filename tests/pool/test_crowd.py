@@ -15,10 +15,10 @@ from readingsite.accounts.models import ApiToken
 from readingsite.core.money import parse_yuan
 from readingsite.core.outcomes import Refused
 from readingsite.pool import lifecycle, stock
+from readingsite.pool.counts import tally
 from readingsite.pool.grab import Claimant, grab
 from readingsite.pool.models import Unit
 from readingsite.pool.settle import settle
-from readingsite.pool.tally import tally
 from tests.support import make
 from tests.support.crowd import at_once
 from tests.support.rewards import assert_sound, route
@@ -100,7 +100,7 @@ def test_control_without_the_guard_in_sql_a_stale_redis_oversells(redis_server, 
         return Unit.objects.filter(pk=unit_id).update(state="won", reader_id=reader_id, won_at=now)
 
     if not guarded:
-        monkeypatch.setattr("readingsite.pool.queries.take", unguarded)
+        monkeypatch.setattr("readingsite.pool.win_sql.take", unguarded)
     packet, wins = make.packet(shares=5), 0
     snapshot = redis_server.snapshot()
     for _ in range(2):

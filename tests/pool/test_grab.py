@@ -6,7 +6,7 @@ from django.db import OperationalError, connection
 from django.utils import timezone
 from rest_framework.test import APIClient
 
-from articles import store
+from articles.reading import store
 from readingsite.accounts.freezing import set_frozen
 from readingsite.accounts.models import ApiToken
 from readingsite.core.clock import now_ms

@@ -4,9 +4,9 @@ from readingsite.accounts.models import Action
 from readingsite.core.clock import now_ms
 from readingsite.core.outcomes import Refused
 from readingsite.pool import lifecycle, stock
+from readingsite.pool.counts import tally
 from readingsite.pool.loading import pool_of
 from readingsite.pool.settle import settle
-from readingsite.pool.tally import tally
 from tests.support import make
 from tests.support.reading import run
 from tests.support.rewards import assert_sound, outcomes

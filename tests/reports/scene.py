@@ -7,8 +7,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from articles.models import Reading
-from articles.saving import lock_readings, raise_totals
-from articles.store import Entry
+from articles.reading.saving import lock_readings, raise_totals
+from articles.reading.store import Entry
 from coupons import redeeming
 from readingsite.pool.models import Reward, Unit
 from readingsite.reports.periods import Period, midnight

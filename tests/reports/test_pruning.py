@@ -4,9 +4,9 @@ import pytest
 import time_machine
 from django.core.management import CommandError, call_command
 
-from articles.beats import beat, open_reading
-from articles.flush import flush
 from articles.models import ArticleDay, Reading
+from articles.reading.beats import beat, open_reading
+from articles.reading.flush import flush
 from readingsite.reports import day_summaries, pruning
 from readingsite.reports.pruning import prune
 from readingsite.reports.reading_report import article_report, site_report

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from articles.adoption import adopt_readings
-from articles.beats import open_reading
-from articles.flush import flush
+from articles.reading.beats import open_reading
+from articles.reading.flush import flush
+from articles.reading.sign_in_merge import merge_readings
 from readingsite.reports import histograms
 from readingsite.reports.periods import Period
 from readingsite.reports.reading_report import article_report, site_report
@@ -95,7 +95,7 @@ def test_signing_in_merges_a_visitor_with_their_account(reader):
     open_reading(article, visitor=5)
     flush(everything=True)
     assert figures(site_report(today))["Most readers in a day"] == "2"
-    adopt_readings(visitor=5, reader_id=reader.pk)
+    merge_readings(visitor=5, reader_id=reader.pk)
     assert figures(site_report(today))["Most readers in a day"] == "1"
 
 

@@ -1,8 +1,8 @@
 import pytest
 from django.core.management import call_command
 
-from articles.figures import seconds_read
 from articles.models import Article
+from articles.reading.live_time import seconds_read
 from coupons.models import Redemption
 from readingsite.accounts.models import User
 from readingsite.demo.samples import add_samples

@@ -3,7 +3,7 @@ from django.test.utils import CaptureQueriesContext
 
 from readingsite.accounts.freezing import set_frozen
 from readingsite.accounts.models import User
-from readingsite.wallet.neighbours import neighbours
+from readingsite.wallet.shared_addresses import neighbours
 from tests.support import make
 from tests.wallet.steps import LIST, ask, fund, requests
 

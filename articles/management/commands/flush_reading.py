@@ -5,8 +5,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 from tqdm import tqdm
 
-from articles import store
-from articles.flush import IDLE_SECONDS, flush
+from articles.reading import store
+from articles.reading.flush import IDLE_SECONDS, flush
 from readingsite.core.commands import WorkerCommand, whole_number
 
 

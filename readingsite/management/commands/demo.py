@@ -11,7 +11,7 @@ from django.db import connections
 
 from articles.models import Article
 from readingsite.accounts.models import User
-from readingsite.core import store
+from readingsite.core import redis_health
 from readingsite.core.commands import Stop, stop_signal
 from readingsite.core.redis import RedisDown
 from readingsite.core.sql import SQL_FAILURES
@@ -63,7 +63,7 @@ class Command(BaseCommand):
 
     def prepare(self) -> None:
         try:
-            store.ping()
+            redis_health.ping()
             call_command("migrate", verbosity=0)
         except RedisDown as down:
             raise CommandError(f"Redis does not answer; check REDIS_URL: {down.cause}") from down

@@ -1,0 +1,89 @@
+"""Opening a reading, and asking for its time. The beat has a file of its own."""
+
+from django.conf import settings
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from articles.models import Article, Reading
+from articles.reading import live_time
+from articles.reading.beats import open_reading
+from articles.reading.visitors import new_visitor, remember_visitor, visitor_of
+from readingsite.core.api import refusals, staff_with
+from readingsite.core.channels import channel_of
+from readingsite.core.limits import client_address, limit_per_minute
+from readingsite.core.outcomes import Outcome
+
+OPENS_PER_READER = 60
+OPENS_PER_ADDRESS = 1200
+
+
+class OpenedSerializer(serializers.Serializer):
+    id = serializers.CharField()
+    token = serializers.CharField(help_text="Send it with each beat. It lasts 24 hours.")
+    interval = serializers.IntegerField(help_text="Seconds between beats.")
+
+
+class ReadingSerializer(serializers.Serializer):
+    seconds = serializers.IntegerField(help_text="Live: saved and unsaved together.")
+    saved_seconds = serializers.IntegerField()
+    finished = serializers.BooleanField(help_text="A flush has ended it. Another beat would resume it.")
+
+
+class StatsSerializer(serializers.Serializer):
+    readings = serializers.IntegerField()
+    saved_seconds = serializers.IntegerField()
+    unsaved_seconds = serializers.IntegerField()
+    reading_now = serializers.IntegerField()
+
+
+class OpenReadingView(APIView):
+    permission_classes = [AllowAny]
+
+    @extend_schema(request=None, responses={201: OpenedSerializer, **refusals(Outcome.TOO_MANY)})
+    def post(self, request: Request, slug: str) -> Response:
+        """Opens a reading, for a reader or a visitor. `?ch=` tags it with a channel."""
+        reader_id = request.user.pk
+        if reader_id:
+            limit_per_minute(f"open:{reader_id}", OPENS_PER_READER)
+        else:
+            limit_per_minute(f"open:{client_address(request)}", OPENS_PER_ADDRESS)
+        article = get_object_or_404(Article.objects.published().only("external_url"), slug=slug)
+        visitor = None if reader_id else visitor_of(request) or new_visitor()
+        reading, token = open_reading(
+            article, reader_id=reader_id, visitor=visitor, channel=channel_of(request)
+        )
+        response = Response({"id": str(reading.pk), "token": token, "interval": settings.BEAT_INTERVAL}, 201)
+        if visitor:
+            remember_visitor(response, visitor)
+        return response
+
+
+class ReadingView(APIView):
+    permission_classes = [AllowAny]
+
+    @extend_schema(responses={200: ReadingSerializer, **refusals()})
+    def get(self, request: Request, id: int) -> Response:
+        """A reading's time, for its owner or for staff."""
+        readings = live_time.readings_of(reader_id=request.user.pk, visitor=visitor_of(request))
+        if request.user.has_perm("articles.view_reading"):
+            readings = Reading.objects.all()
+        reading = get_object_or_404(readings, pk=id)
+        live = live_time.live_seconds([reading]).get(reading.pk)
+        if live is None:  # A flush may have ended it since the row was read.
+            reading.refresh_from_db()
+        seconds = reading.seconds if live is None else live
+        return Response({"seconds": seconds, "saved_seconds": reading.seconds, "finished": live is None})
+
+
+class StatsView(APIView):
+    permission_classes = staff_with("articles.view_article")
+
+    @extend_schema(responses={200: StatsSerializer, **refusals()})
+    def get(self, request: Request, slug: str) -> Response:
+        """An article's figures."""
+        return Response(live_time.article_stats(get_object_or_404(Article, slug=slug)))

@@ -1,0 +1,70 @@
+"""Opening a reading, and crediting its beats."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from django.db.models import Max, OuterRef, Subquery
+from django.utils import timezone
+
+from articles.models import Article, Reading
+from articles.reading import store, tokens
+from articles.reading.tokens import Ticket
+from readingsite.core import clock
+from readingsite.core.outcomes import Outcome, Refused
+from readingsite.core.redis import RedisDown
+from readingsite.core.sql import refresh_connection
+
+
+class Credited(NamedTuple):
+    seconds: int
+    # Set once the visitor has signed in: the old token still works, at one SQL query a beat.
+    new_token: str | None = None
+
+
+def open_reading(
+    article: Article, *, reader_id: int | None = None, visitor: int | None = None, channel: str = ""
+) -> tuple[Reading, str]:
+    now_ms = clock.now_ms()
+    opened_at = clock.from_ms(now_ms)
+    reading = Reading.objects.create(
+        article=article,
+        reader_id=reader_id,
+        visitor=visitor,
+        opened_at=opened_at,
+        day=timezone.localdate(opened_at),
+        channel=channel,
+        client_reported=bool(article.external_url),
+    )
+    ticket = Ticket(reading.pk, reader_id or 0, article.pk, now_ms)
+    # Warms the first beat. In an outage the row still marks the start, so no time is lost.
+    with suppress(RedisDown):
+        store.beat(ticket, now_ms=now_ms, form="total", amount=0, depth=0, saved=store.Saved())
+    return reading, tokens.sign(ticket)
+
+
+def beat(token: str, *, form: store.Form, amount: int, depth: int = 0) -> Credited:
+    now_ms = clock.now_ms()
+    ticket = tokens.verify(token, now_ms=now_ms)
+    seconds = store.beat(ticket, now_ms=now_ms, form=form, amount=amount, depth=depth)
+    if seconds is not None:
+        return Credited(seconds)
+    current, saved = _saved_state(ticket)
+    seconds = store.beat(current, now_ms=now_ms, form=form, amount=amount, depth=depth, saved=saved)
+    assert seconds is not None
+    return Credited(seconds, None if current == ticket else tokens.sign(current))
+
+
+def saved_cursor_ms(reader_id: int) -> int:
+    return Reading.objects.filter(reader_id=reader_id).aggregate(ms=Max("cursor_ms"))["ms"] or 0
+
+
+def _saved_state(ticket: Ticket) -> tuple[Ticket, store.Saved]:
+    refresh_connection()  # Beats run outside Django's request cycle.
+    # By its opening time too: a database restored from a backup uses ids again.
+    rows = Reading.objects.filter(pk=ticket.reading_id, opened_at=clock.from_ms(ticket.opened_ms))
+    latest = Reading.objects.filter(reader_id=OuterRef("reader_id")).order_by("-cursor_ms")
+    row = rows.values_list("reader_id", "seconds", "depth", Subquery(latest.values("cursor_ms")[:1])).first()
+    if row is None:
+        raise Refused(Outcome.NOT_FOUND)
+    reader_id, seconds, depth, cursor_ms = row
+    return ticket._replace(reader_id=reader_id or 0), store.Saved(seconds, depth, cursor_ms or 0)

@@ -1,0 +1,56 @@
+"""The cookie that tells one visitor's readings from another's until they sign in."""
+
+import secrets
+
+from django.conf import settings
+from django.contrib.auth import SESSION_KEY
+from django.http import HttpRequest, HttpResponse
+
+from articles.reading.sign_in_merge import merge_readings
+from readingsite.core.limits import Handler
+from readingsite.core.redis import RedisDown
+from readingsite.core.sql import SQL_FAILURES
+
+COOKIE = "visitor"
+COOKIE_SECONDS = 365 * 86_400
+
+
+def visitor_of(request: HttpRequest) -> int | None:
+    value = request.get_signed_cookie(COOKIE, default=None)
+    return int(value) if value else None
+
+
+def new_visitor() -> int:
+    return secrets.randbelow(2**62) + 1
+
+
+def remember_visitor(response: HttpResponse, visitor: int) -> None:
+    response.set_signed_cookie(
+        COOKIE, str(visitor), max_age=COOKIE_SECONDS, secure=settings.HTTPS, httponly=True, samesite="Lax"
+    )
+
+
+def sign_in_merge_middleware(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if COOKIE not in request.COOKIES:
+            return get_response(request)
+        # Afterwards for the request that signs in; beforehand in case an outage spoiled that try.
+        signed_in = SESSION_KEY in request.session
+        adopted = signed_in and _adopt(request)
+        response = get_response(request)
+        if adopted or (not signed_in and SESSION_KEY in request.session and _adopt(request)):
+            response.delete_cookie(COOKIE, samesite="Lax")
+        return response
+
+    return middleware
+
+
+def _adopt(request: HttpRequest) -> bool:
+    try:
+        if request.user.pk is None:
+            return False
+        if visitor := visitor_of(request):
+            merge_readings(visitor=visitor, reader_id=request.user.pk)
+    except (RedisDown, *SQL_FAILURES):
+        return False
+    return True

@@ -1,0 +1,4 @@
+"""The settings modules of what the product is measured against."""
+
+BASELINE = "benchmarks.baseline.settings"
+BARE = "benchmarks.bare.settings"

@@ -1,0 +1,16 @@
+import os
+
+from django.apps import AppConfig
+
+from chaos import guards
+
+
+class ChaosConfig(AppConfig):
+    name = "chaos"
+
+    def ready(self) -> None:
+        from chaos import pace  # It imports models.
+
+        pace.quicken()
+        if guard := os.environ["CHAOS_WITHOUT"]:
+            guards.REMOVERS[guard]()

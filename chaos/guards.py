@@ -1,0 +1,40 @@
+"""Takes one of the product's guards out, in this process, to show that the checks would notice."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from typing import Any
+
+from django.db.backends.signals import connection_created
+
+
+def _rewrite_sql(pattern: str, replacement: str) -> None:
+    def wrapper(execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
+        return execute(re.sub(pattern, replacement, sql, flags=re.DOTALL), *rest)
+
+    def install(connection: Any, **kwargs: Any) -> None:
+        if wrapper not in connection.execute_wrappers:
+            connection.execute_wrappers.append(wrapper)
+
+    connection_created.connect(install, weak=False)
+
+
+def _free_row() -> None:
+    """A win's UPDATE no longer asks that the row be free, so Redis's word is final."""
+    _rewrite_sql(r"(UPDATE pool_unit\s.*)AND state = 'free'", r"\1")
+
+
+def _wallet_lock() -> None:
+    """A withdrawal no longer locks the reader's row before it reads the balance."""
+    _rewrite_sql(r"(FROM `accounts_user` .*) FOR UPDATE", r"\1")
+
+
+def _cursor() -> None:
+    """A reader's tabs no longer share one clock."""
+    from articles.reading.store import _beat
+
+    _beat.source = _beat.source.replace(b"KEYS[5]", b"nil")
+    _beat.sha = hashlib.sha1(_beat.source, usedforsecurity=False).hexdigest()
+
+
+REMOVERS = {"free-row": _free_row, "wallet-lock": _wallet_lock, "cursor": _cursor}

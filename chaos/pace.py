@@ -1,0 +1,28 @@
+"""Shortens the loops' waits, so that a fault often meets one at work."""
+
+from typing import Any
+from unittest.mock import patch
+
+from articles.management.commands import flush_reading
+from articles.reading import flush
+from readingsite.core.clock import now_ms
+from readingsite.pool.management.commands import settle_rewards
+
+CHECKPOINT_MS = 2000
+FLUSH_SECONDS = 0.3
+FLUSH_ALL_SECONDS = 5
+SETTLE_SECONDS = 3
+
+
+def quicken() -> None:
+    patch.object(flush_reading, "flush", _flush).start()
+    patch.object(settle_rewards.Command, "pause_seconds", SETTLE_SECONDS).start()
+
+
+def _flush(*, everything: bool, **options: Any) -> flush.Flushed:
+    flush_reading.Command.pause_seconds = FLUSH_ALL_SECONDS if everything else FLUSH_SECONDS  # type: ignore[assignment]
+    started_ms = now_ms()
+    result = flush.flush(everything=everything, checkpoint_ms=CHECKPOINT_MS, **options)
+    if everything:  # The bound on lost time is worked out from these lines.
+        print(f"Flushed everything between {started_ms} and {now_ms()}", flush=True)
+    return result

@@ -1,0 +1,98 @@
+"""One run, from the first request to the verdict."""
+
+import re
+import sys
+import time
+from collections import Counter
+
+from tqdm import tqdm
+
+from chaos import check_reading, check_rewards, check_spending, ending
+from chaos.crowd import Crowd
+from chaos.faults import Saboteur
+from chaos.findings import Findings
+from chaos.journal import Journal
+from chaos.stack import Stack
+from chaos.tables import Tables
+from tools.servers import wait_until
+
+# After every fault the site must do each of these again, so a slow machine does as much as a quick one.
+SIGNS_OF_LIFE = {("beat", 200), ("grab", 201), ("claim", 201), ("redeem", 201)}
+# The least that must have succeeded, for each fault, for the run to mean anything.
+LEAST = {"open": 1, "beat": 5, "grab": 0.5, "claim": 0.5, "redeem": 0.5, "rollback": 0.2, "withdraw": 0.2}
+
+
+def run(stack: Stack, *, seed: int, faults: int) -> bool:
+    """Prints what happened, and returns whether all was well."""
+    journal, saboteur = Journal([site.port for site in stack.sites]), Saboteur(stack)
+    crowd, tables, found = Crowd(journal), Tables(stack.database), Findings()
+    watch, started = check_reading.Watch(tables, found), time.monotonic()
+
+    def recovered() -> None:
+        first = len(journal.calls)
+        wait_until(
+            lambda: (
+                {(call.request.operation, call.status) for call in journal.calls[first:]} >= SIGNS_OF_LIFE
+            ),
+            "beats, wins and redemptions to succeed again",
+        )
+        watch.look()
+        bar.update(saboteur.dealt.total() - bar.n)
+
+    try:
+        with crowd.running(seed), tqdm(total=faults, unit=" faults", disable=not sys.stderr.isatty()) as bar:
+            recovered()
+            saboteur.run(seed, faults, recovered)
+        _enough_succeeded(journal, faults, found)
+        for loop in stack.loops:
+            found.require(loop.running, f"{loop.arguments[0]} ended by itself")
+            loop.stop()
+        ending.rewind(journal, crowd, saboteur)
+        ending.drain(journal, crowd, stack)
+    except TimeoutError as error:
+        found.breaches.append(f"The site did not recover. {error}")
+    else:
+        check_rewards.check(journal, tables, saboteur.losses, found)
+        check_spending.check(journal, tables, found)
+        ahead = check_reading.check(
+            journal, watch, check_reading.Exposure(saboteur.losses, stack.whole_flushes())
+        )
+        _audit(stack, ahead, found)
+    errors = sum(call.status == 500 for call in journal.calls)
+    found.require(not errors, f"{errors} requests were answered 500")
+    found.breaches += [f"{times} × {text}" for text, times in Counter(stack.crashes()).items()]
+
+    print(f"Operations: {len(journal.calls):,} in {time.monotonic() - started:.0f} s; answered 500: {errors}")
+    for operation, outcomes in sorted(journal.outcomes().items()):
+        print(f"  {operation:<10}{_listed(outcomes)}")
+    print(f"Faults: {saboteur.dealt.total()}\n  {_listed(saboteur.dealt)}")
+    print(*found.lines(), "FAILED" if found.breaches else "Passed", sep="\n")
+    return not found.breaches
+
+
+def _listed(counts: Counter[str]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.most_common())
+
+
+def _enough_succeeded(journal: Journal, faults: int, found: Findings) -> None:
+    for operation, each in LEAST.items():
+        done = sum(call.succeeded for call in journal.of(operation))
+        found.require(done >= each * faults, f"Too little to judge by: {operation} succeeded {done} times")
+
+
+def _audit(stack: Stack, ahead_of_the_clock: set[int], found: Findings) -> None:
+    """The audit knows nothing of Redis's losses, so it also names the readers that the bound excuses."""
+    audit = stack.sites[0].manage("audit_rewards", "--verbosity=0", check=False)
+    lines = audit.stdout.splitlines()
+    found.require(lines or not audit.returncode, f"audit_rewards failed: {audit.stderr}")
+    excused = 0
+    for line in lines:
+        reader = re.match(r"reader (\d+): \d+ s is more than has passed", line)
+        if reader and int(reader[1]) in ahead_of_the_clock:
+            excused += 1
+        else:
+            found.breaches.append(f"audit_rewards: {line}")
+    found.notes.append(
+        f"audit_rewards: {len(lines)} breaches"
+        + (f", {excused} of them over-credit counted above" if excused else "")
+    )

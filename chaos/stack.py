@@ -1,0 +1,61 @@
+"""The processes under test: MariaDB, Redis, two web servers, two flushes and a settler."""
+
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+from tools.rig import Rig
+from tools.servers import ROOT, MariaDB, Redis, Server, Site
+
+SETTINGS = "chaos.settings"
+
+
+class Loop(Server):
+    """A management command with --loop."""
+
+    def __init__(self, site: Site, *arguments: str) -> None:
+        super().__init__()
+        self.env, self.arguments = site.env, arguments
+
+    def launch(self) -> subprocess.Popen:
+        return self._spawn([sys.executable, str(ROOT / "manage.py"), *self.arguments, "--loop"], self.env)
+
+    def answers(self) -> bool:
+        return True
+
+
+@dataclass
+class Stack:
+    database: MariaDB
+    redis: Redis
+    sites: list[Site]
+    flushes: list[Loop]
+    settler: Loop
+
+    @property
+    def loops(self) -> list[Loop]:
+        return [*self.flushes, self.settler]
+
+    def whole_flushes(self) -> list[tuple[float, float]]:
+        """When each flush of everything that succeeded began and ended."""
+        logs = "".join(loop.log() for loop in self.flushes)
+        spans = re.findall(r"Flushed everything between (\d+) and (\d+)", logs)
+        return sorted((int(began) / 1000, int(ended) / 1000) for began, ended in spans)
+
+    def crashes(self) -> Iterator[str]:
+        """An outage must be answered or waited out. A traceback means that it was neither."""
+        for server in [*self.sites, *self.loops]:
+            yield from re.findall(r"^Traceback .*\n(?:[ \t].*\n)+.*", server.log(), re.MULTILINE)
+
+
+@contextmanager
+def running_stack(rig: Rig, *, without: str) -> Iterator[Stack]:
+    rig.env["CHAOS_WITHOUT"] = without
+    with ExitStack() as servers:
+        sites = [servers.enter_context(rig.site(SETTINGS)) for _ in range(2)]
+        commands = ["flush_reading --idle=2", "flush_reading --all", "settle_rewards --hold=3"]
+        *flushes, settler = [servers.enter_context(Loop(sites[0], *line.split())) for line in commands]
+        yield Stack(rig.database, rig.redis, sites, flushes, settler)

@@ -1,0 +1,57 @@
+"""The admin's live front page."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from articles.models import Article
+from articles.reading import flush, store
+from readingsite.core import clock
+from readingsite.core.models import Job
+from readingsite.core.redis import RedisDown
+from readingsite.core.redis_health import health
+from readingsite.pool import admin_live
+
+TOP_ARTICLES = 10
+
+
+def add_live_figures(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
+    context["title"] = _("Live")
+    if request.user.has_perm("articles.view_reading"):
+        context["reading"] = _last_flush() | _from_redis()
+    context["rewards"] = admin_live.overview(request)
+    return context
+
+
+@never_cache
+def live(request: HttpRequest) -> HttpResponse:
+    """The part of the front page that htmx fetches again and again."""
+    if not admin.site.has_permission(request):
+        # A redirect would put the sign-in page inside the dashboard.
+        return HttpResponse(status=403, headers={"HX-Refresh": "true"})
+    return render(request, "admin/live.html", add_live_figures(request, {}))
+
+
+def _last_flush() -> dict[str, Any]:
+    job = Job.objects.filter(name=flush.JOB).first()
+    return {"flush": job, "flush_is_late": job is not None and job.lag_seconds > flush.LATE_SECONDS}
+
+
+def _from_redis() -> dict[str, Any]:
+    try:
+        figures, redis = store.live_figures(now_ms=clock.now_ms()), health()
+    except RedisDown:
+        return {"redis": None}
+    top = figures.reading_now.most_common(TOP_ARTICLES)
+    articles = Article.objects.only("title").in_bulk([pk for pk, _ in top])
+    return {
+        "redis": redis,
+        "readers_now": figures.reading_now.total(),
+        "unsaved_seconds": figures.unsaved_seconds.total(),
+        "set_aside": figures.set_aside,
+        "top": [(articles[pk], now, figures.unsaved_seconds[pk]) for pk, now in top if pk in articles],
+    }

@@ -1,0 +1,82 @@
+"""A winner's three statements. They are written out because building them cost more than running them."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from django.db import IntegrityError, connection
+from django.utils import timezone
+
+from readingsite.core.sql import retry_deadlocks
+from readingsite.pool.models import Reward
+
+GRAB_TERMS = """
+    SELECT id, kind, public_id, status, opens_at, closes_at, article_id, min_read_seconds, wechat_only,
+        EXISTS (SELECT 1 FROM pool_pause) AS all_paused,
+        (SELECT COUNT(*) FROM pool_unit WHERE reader_id = %s AND won_on = %s) AS wins_today
+    FROM pool_reward WHERE public_id = %s AND kind = %s
+"""
+TAKE = """
+    UPDATE pool_unit
+    SET state = 'won', reader_id = %s, won_at = %s, won_on = %s, place_in_day = %s, channel = %s, address = %s
+    WHERE id = %s AND reward_id = %s AND state = 'free'
+"""
+UNIT = "SELECT state, reader_id, amount_fen, code FROM pool_unit WHERE id = %s AND reward_id = %s"
+
+
+if TYPE_CHECKING:
+
+    class GrabTerms(Reward):
+        """A reward's terms, and what else a grab must know, as they were at `read_at`."""
+
+        all_paused: bool
+        wins_today: int
+        read_at: datetime
+
+else:
+    GrabTerms = Reward
+
+
+class UnitRow(NamedTuple):
+    state: str
+    reader_id: int | None
+    amount_fen: int | None
+    code: str | None
+
+
+def _day(now: datetime) -> str:
+    return now.astimezone(timezone.get_default_timezone()).date().isoformat()
+
+
+def grab_terms(kind: str, public_id: str, *, reader_id: int, now: datetime) -> GrabTerms | None:
+    reward: Any = next(iter(Reward.objects.raw(GRAB_TERMS, [reader_id, _day(now), public_id, kind])), None)
+    if reward:
+        reward.read_at = now
+    return reward
+
+
+@retry_deadlocks
+def take(
+    unit_id: int,
+    reward_id: int,
+    *,
+    reader_id: int,
+    now: datetime,
+    place: int,
+    channel: str,
+    address: str | None,
+) -> bool:
+    """In autocommit, on a row that no other winner touches. False unless it is free and the keys allow."""
+    won_at = connection.ops.adapt_datetimefield_value(now)
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute(TAKE, [reader_id, won_at, _day(now), place, channel, address, unit_id, reward_id])
+            return cursor.rowcount == 1
+    except IntegrityError:
+        return False
+
+
+def unit(unit_id: int, reward_id: int) -> UnitRow | None:
+    with connection.cursor() as cursor:
+        cursor.execute(UNIT, [unit_id, reward_id])
+        row = cursor.fetchone()
+    return UnitRow(*row) if row else None

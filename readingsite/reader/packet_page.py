@@ -1,0 +1,37 @@
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from readingsite.core.outcomes import Outcome
+from readingsite.reader.offers import offer_or_404
+from redpackets import winners
+from redpackets.models import RedPacket
+
+
+class PageForm(forms.Form):
+    before = forms.IntegerField(required=False, min_value=1)
+
+
+@require_safe
+@never_cache
+def packet_page(request: HttpRequest, public_id: str) -> HttpResponse:
+    offer = offer_or_404(request, RedPacket, public_id)
+    packet, form = offer.reward.specific, PageForm(request.GET)
+    before = form.cleaned_data["before"] if form.is_valid() else None
+    shares, next_before = winners.page_of_winners(packet, before=before)
+    closed = packet.shut_out(offer.now, all_paused=False) is Outcome.CLOSED
+    figures, luckiest_id = winners.totals(packet, closed=closed)
+    context = {
+        "offer": offer,
+        "packet": packet,
+        "tally": figures,
+        # Closing may not have marked the free shares yet.
+        "returned_fen": figures.returned_fen + figures.free_fen if closed else 0,
+        "luckiest": winners.winner(luckiest_id),
+        "shares": shares,
+        "before": before,
+        "next_before": next_before,
+    }
+    return render(request, "rewards/redpacket.html", context)

@@ -1,0 +1,13 @@
+from django.urls import path, re_path
+
+from readingsite.reader.article_page import ArticlePage
+from readingsite.reader.coupon_page import coupon_page
+from readingsite.reader.packet_page import packet_page
+from readingsite.reader.reward_list import reward_list
+
+urlpatterns = [
+    path("articles/<str:slug>/", ArticlePage.as_view(), name="article"),
+    path("rewards/", reward_list, name="rewards"),
+    re_path(r"^red-packets/(?P<public_id>[a-z0-9]{16})/$", packet_page, name="redpacket"),
+    re_path(r"^coupons/(?P<public_id>[a-z0-9]{16})/$", coupon_page, name="coupon"),
+]

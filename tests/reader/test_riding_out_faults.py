@@ -1,0 +1,87 @@
+"""The page's script when the network or the server fails it, in Chromium."""
+
+from articles.models import Reading
+from articles.reading import store, tokens
+from articles.reading.flush import flush
+from readingsite.core import clock
+from tests.reader.timeline import credited, soon_credited
+from tests.support.cast import PASSWORD
+
+
+def test_time_read_offline_arrives_once_back(timeline, article):
+    timeline.open(article)
+    timeline.read(10)
+    timeline.context.set_offline(True)
+    timeline.read(40)
+    assert credited() == [10]
+    timeline.context.set_offline(False)
+    timeline.read(10)
+    assert sum(credited()) >= 50
+    timeline.leave()
+    assert soon_credited([60])
+
+
+def test_time_read_while_redis_is_down_arrives_even_if_the_reader_has_stopped(timeline, article, redis_down):
+    timeline.open(article)
+    answers = timeline.record("response")
+    with redis_down():
+        timeline.wait(70)
+    assert {answer.status for answer in answers} == {503}
+    timeline.wait(10)
+    assert credited() == [60]
+
+
+def test_an_open_page_heals_a_wiped_redis(timeline, article, redis_server):
+    timeline.open(article)
+    timeline.read(20)
+    redis_server.wipe()
+    timeline.read(10)
+    assert credited() == [30]
+
+
+def test_a_failed_opening_is_tried_again_and_its_time_is_paid_as_the_clock_allows(timeline, article):
+    timeline.page.route("**/readings/", lambda route: route.fulfill(status=502, body="<h1>Bad gateway</h1>"))
+    timeline.open(article)
+    timeline.wait(15)
+    assert credited() == []
+    timeline.page.unroute("**/readings/")
+    timeline.wait(85)
+    assert credited() == [60]
+
+
+def test_an_expired_token_leads_to_a_new_reading(timeline, article):
+    timeline.open(article)
+    timeline.read(13)
+    timeline.hide()
+    assert soon_credited([13])
+    timeline.sleep(25 * 3600)
+    timeline.show()
+    timeline.read(10)
+    assert (credited(), timeline.shown) == ([13, 10], "0:23")
+
+
+def test_an_article_deleted_under_the_reader_is_not_asked_for_again_and_again(timeline, article):
+    timeline.open(article)
+    flush(everything=True)
+    article.delete()
+    asked = timeline.record("request")
+    timeline.read(40)
+    assert [request.url.split("/")[-2] for request in asked] == ["beat", "readings"]
+
+
+def test_a_visitor_who_signs_in_in_another_tab_goes_on_with_the_new_token(timeline, article, reader):
+    timeline.open(article)
+    timeline.read(10)
+    tab = timeline.context.new_page()
+    tab.goto(timeline.url + "/accounts/login/")
+    tab.fill("[name=login]", reader.username)
+    tab.fill("[name=password]", PASSWORD)
+    tab.click("main button")
+    tab.wait_for_url(timeline.url + "/")
+    tab.close()
+    asked = timeline.record("request")
+    timeline.read(20)
+    sent = [request.post_data_json["token"] for request in asked]
+    assert [tokens.verify(token, now_ms=clock.now_ms()).reader_id for token in sent] == [0, reader.pk]
+    assert credited(reader=reader) == [30]
+    assert store.count_entries() == Reading.objects.count() == 1
