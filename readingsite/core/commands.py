@@ -2,6 +2,8 @@ import gc
 import signal
 import time
 from argparse import ArgumentTypeError
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
@@ -59,14 +61,16 @@ class WorkerCommand(BaseCommand):
         gc.freeze()  # Or every big batch has the collector look through all of Django again.
         if not options["loop"]:
             return self.run_once(options)
-        stop = stop_signal()
-        while not stop.is_set():
+        self.repeat(partial(self.run_once, options), until=stop_signal())
+
+    def repeat(self, run: Callable[[], None], *, until: Stop) -> None:
+        while not until.is_set():
             refresh_connection()
             try:
-                self.run_once(options)
+                run()
             except CommandError as error:
                 self.stderr.write(str(error))
-            stop.wait(self.pause_seconds)
+            until.wait(self.pause_seconds)
 
     def run_once(self, options: dict[str, Any]) -> None:
         try:

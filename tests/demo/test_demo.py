@@ -72,7 +72,7 @@ def test_it_serves_samples_saves_on_stopping_and_carries_on_after_a_restart():
         for stop_signal in (signal.SIGINT, signal.SIGTERM):
             demo.start()
             reading, children = read_a_second(demo), children_of(demo.pid)
-            assert len(children) == 4
+            assert len(children) == 3
             os.killpg(demo.pid, stop_signal)
             assert demo.process.wait(120) == 0, demo.log()
             assert demo.sql(f"SELECT seconds FROM articles_reading WHERE id = {reading}") == 1

@@ -11,6 +11,7 @@ from django.core.management import get_commands, load_command_class
 
 from readingsite.accounts.models import User
 from readingsite.generated import free_port
+from readingsite.management.commands.work import PARTS
 from tests.support.services import program
 from tools.servers import ROOT, Server
 
@@ -70,7 +71,8 @@ def test_cron_accepts_the_crontab():
 def test_every_command_line_is_one_that_the_site_takes():
     text = "".join(path.read_text() for path in [*UNITS, DEPLOY / "crontab"])
     lines = re.findall(r"(?:bin/|\* )readingsite ([^>\n]+)", text)
-    assert len(lines) == 7
+    assert len(lines) == 2 + len(PARTS)
+    assert set(PARTS) <= {line.split()[0] for line in lines}
     for name, *arguments in map(str.split, lines):
         load_command_class(get_commands()[name], name).create_parser("", name).parse_args(arguments)
 

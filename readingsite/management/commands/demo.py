@@ -81,8 +81,7 @@ class Command(BaseCommand):
     def run_until(self, stop: Stop, address: str, port: int) -> None:
         commands = [
             ["serve", f"--host={address}", f"--port={port}", "--workers=1"],
-            ["flush_reading", "--loop"],
-            ["settle_rewards", "--loop"],
+            ["work", "--loop"],
         ]
         with ExitStack() as stack:
             running = {c[0]: stack.enter_context(processes.ending(processes.manage(*c))) for c in commands}
