@@ -187,6 +187,8 @@ class Reversal(models.Model):
     """Takes a win back. The unit stays its holder's, so it is never handed out again."""
 
     unit = models.OneToOneField(Unit, models.PROTECT, related_name="reversal")
+    # The part of a share that had already left the wallet, and so was not taken back.
+    kept_fen = FenField(default=0)
     reason = models.CharField(_("reason"), max_length=200)
     reversed_at = models.DateTimeField(_("reversed at"), default=timezone.now)
 
