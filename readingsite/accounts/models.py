@@ -54,8 +54,13 @@ class ApiToken(Token):
         verbose_name_plural = _("API tokens")
 
 
+def action_kinds() -> list[tuple[str, Any]]:
+    """A callable, so that a new kind needs no migration."""
+    return Action.Kind.choices
+
+
 class Action(models.Model):
-    """Who did what to money, and when. Written in the same transaction as the deed."""
+    """Who did what to money or to access, and when. Written in the same transaction as the deed."""
 
     class Kind(models.TextChoices):
         PUBLISH = "publish", _("Published")
@@ -77,15 +82,22 @@ class Action(models.Model):
         FAILED = "failed", _("Marked failed")
         REJECTED = "rejected", _("Rejected")
         RELEASE_PAYEE = "release_payee", _("Released a payee")
+        HOLD = "hold", _("Held a withdrawal")
+        RELEASE_HOLD = "release_hold", _("Released a hold")
+        CLEAR_FARM = "clear_farm", _("Froze and cleared")
         FREEZE = "freeze", _("Froze")
         UNFREEZE = "unfreeze", _("Unfroze")
         ISSUE_TOKEN = "issue_token", _("Issued a token")
         REVOKE_TOKEN = "revoke_token", _("Revoked a token")
+        CHANGE_ACCESS = "change_access", _("Changed access")
+        RESET_PASSWORD = "reset_password", _("Reset a password")
+        RENAME = "rename", _("Renamed")
+        DELETE = "delete", _("Deleted")
 
     done_at = models.DateTimeField(_("when"), default=timezone.now)
     actor = lasting_link(_("account"), blank=True)
     actor_name = models.CharField(_("who"), max_length=150, blank=True)
-    kind = models.CharField(_("action"), max_length=20, choices=Kind.choices)
+    kind = models.CharField(_("action"), max_length=20, choices=action_kinds)
     target_key = models.CharField(_("record"), max_length=64, db_index=True)
     target = models.CharField(_("on"), max_length=200)
     detail = models.CharField(_("detail"), max_length=300, blank=True)
