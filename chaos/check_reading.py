@@ -1,4 +1,4 @@
-"""Reading time: what was answered against what was saved, within the bounds in docs/chaos.md."""
+"""Reading time: what was answered against what was saved, within the bounds in docs/testing.md."""
 
 from collections import defaultdict
 from dataclasses import dataclass

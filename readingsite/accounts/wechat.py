@@ -1,4 +1,4 @@
-"""Signing in inside WeChat's browser, through allauth's Weixin provider. docs/wechat.md has the set-up."""
+"""Signing in inside WeChat's browser, through allauth's Weixin provider. docs/deploying.md has the set-up."""
 
 import json
 import logging

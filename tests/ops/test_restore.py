@@ -1,4 +1,4 @@
-"""Carries out the backup and the restore with the very lines of docs/deploying.md."""
+"""Carries out the backup and the restore with the very lines of docs/operating.md."""
 
 import os
 import re
@@ -22,7 +22,7 @@ def follow(section, site, database):
     home = Path(site.env["READINGSITE_HOME"])
     login = f"protocol=tcp\nhost=127.0.0.1\nport={database.port}\nuser=site\npassword={database.password}\n"
     (home / ".my.cnf").write_text(f"[client]\n{login}")
-    page = (ROOT / "docs/deploying.md").read_text()
+    page = (ROOT / "docs/operating.md").read_text()
     lines = re.search(rf"## {section}\n.*?```sh\n(.*?)```", page, re.DOTALL)[1]
     if mysqld := os.environ.get("TEST_MYSQLD"):  # The page names MySQL's own programs for it.
         client = str(Path(mysqld).with_name("mysql"))

@@ -1,4 +1,4 @@
-// Counts reading time. At most 2 KB gzipped: docs/reading-page.md explains it.
+// Counts reading time. At most 2 KB gzipped: docs/reading-time.md explains it.
 (() => {
   const find = (id) => document.getElementById(id);
   const chip = find("reading"), data = chip.dataset, link = find("article-link");
