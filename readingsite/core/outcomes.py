@@ -48,6 +48,8 @@ class Outcome(StrEnum):
     REVERSED = "reversed", 409, _("This win has been reversed.")
     BELOW_MINIMUM = "below_minimum", 409, _("The order is below the coupon's minimum spend.")
     ORDER_MISMATCH = "order_mismatch", 409, _("This order already used the code with another total.")
+    WRONG_SHOP = "wrong_shop", 409, _("This coupon is for other shops.")
+    TOO_LATE = "too_late", 409, _("It is too late to undo this here. Ask the site to roll it back.")
 
     REQUESTED = "requested", 201, _("Your withdrawal has been requested.")
     INSUFFICIENT_BALANCE = "insufficient_balance", 409, _("The wallet does not hold that much.")
