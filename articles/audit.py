@@ -5,14 +5,18 @@ from collections.abc import Iterator
 from django.db.models import Count, F, Min, Sum
 
 from articles.models import ArticleDay, Reading
+from articles.reading.models import ReaderDay
+from readingsite.accounts.models import User
 from readingsite.core import clock
 
 GRACE_MS = 2000
 PAGE = 20_000
+READERS = 900
 
 
 def breaches() -> Iterator[str]:
     yield from _day_breaches()
+    yield from _reader_day_breaches()
     last = 0
     rows = Reading.objects.filter(seconds__gt=0).order_by("pk").values_list("pk", "opened_at", "seconds")
     while page := list(rows.filter(pk__gt=last)[:PAGE]):
@@ -40,3 +44,21 @@ def _day_breaches() -> Iterator[str]:
             )
     for article_id, day in sums:
         yield f"article {article_id} on {day}: it has readings and no figures"
+
+
+def _reader_day_breaches() -> Iterator[str]:
+    pruned = set(ArticleDay.objects.filter(pruned=True).values_list("article", "day"))
+    last = 0
+    while ids := list(User.objects.filter(pk__gt=last).order_by("pk").values_list("pk", flat=True)[:READERS]):
+        last, keys = ids[-1], ("reader", "article", "day")
+        counted = Reading.objects.filter(reader__in=ids, counted=True).values_list(*keys)
+        made = {row[:3]: row[3] for row in counted.annotate(s=Sum(F("seconds") - F("overlap_seconds")))}
+        kept = {
+            row[:3]: row[3] for row in ReaderDay.objects.filter(reader__in=ids).values_list(*keys, "seconds")
+        }
+        for key in made.keys() | kept.keys():
+            if key[1:] not in pruned and made.get(key, 0) != kept.get(key, 0):
+                yield (
+                    f"reader {key[0]}, article {key[1]} on {key[2]}: their total says {kept.get(key, 0)} s, "
+                    f"but their readings make {made.get(key, 0)} s"
+                )

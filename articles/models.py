@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 
+from articles.reading.models import ReaderDay  # noqa: F401 (Django finds models through this file.)
 from readingsite.accounts.models import User
 from readingsite.core.limits import validate_upload
 
@@ -134,6 +135,8 @@ class Reading(models.Model):
         indexes = [
             models.Index(fields=["article", "day"], name="reading_by_article_day"),
             models.Index(fields=["reader", "article"], name="reading_by_reader"),
+            # An index ends in the id, so this one finds a reader's latest readings.
+            models.Index(fields=["reader"], name="reading_latest_by_reader"),
         ]
         constraints = [
             models.CheckConstraint(condition=Q(depth__lte=100), name="reading_depth_is_a_percentage"),

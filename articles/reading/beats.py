@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from articles.models import Article, Reading
 from articles.reading import store, tokens
+from articles.reading.models import ReaderDay
 from articles.reading.tokens import Ticket
 from readingsite.core import clock
 from readingsite.core.outcomes import Outcome, Refused
@@ -55,14 +56,14 @@ def beat(token: str, *, form: store.Form, amount: int, depth: int = 0) -> Credit
 
 
 def saved_cursor_ms(reader_id: int) -> int:
-    return Reading.objects.filter(reader_id=reader_id).aggregate(ms=Max("cursor_ms"))["ms"] or 0
+    return ReaderDay.objects.filter(reader_id=reader_id).aggregate(ms=Max("cursor_ms"))["ms"] or 0
 
 
 def _saved_state(ticket: Ticket) -> tuple[Ticket, store.Saved]:
     refresh_connection()  # Beats run outside Django's request cycle.
     # By its opening time too: a database restored from a backup uses ids again.
     rows = Reading.objects.filter(pk=ticket.reading_id, opened_at=clock.from_ms(ticket.opened_ms))
-    latest = Reading.objects.filter(reader_id=OuterRef("reader_id")).order_by("-cursor_ms")
+    latest = ReaderDay.objects.filter(reader_id=OuterRef("reader_id")).order_by("-cursor_ms")
     row = rows.values_list("reader_id", "seconds", "depth", Subquery(latest.values("cursor_ms")[:1])).first()
     if row is None:
         raise Refused(Outcome.NOT_FOUND)

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from django.db.models import QuerySet, Sum
 
 from articles.models import Article, Reading
-from articles.reading import store
+from articles.reading import store, totals
 from readingsite.core import clock
+from readingsite.core.plain_sql import fetch
 
 
 def live_seconds(readings: Iterable[Reading]) -> dict[int, int]:
@@ -21,10 +22,10 @@ def seconds_by_article(readings: QuerySet[Reading]) -> Counter[int]:
     """The time that counts towards rewards, for one person's readings."""
     rows = list(readings.only("article_id", "reader_id", "seconds", "overlap_seconds"))
     live = live_seconds(rows)
-    totals: Counter[int] = Counter()
+    seconds: Counter[int] = Counter()
     for row in rows:
-        totals[row.article_id] += live.get(row.pk, row.seconds) - row.overlap_seconds
-    return totals
+        seconds[row.article_id] += live.get(row.pk, row.seconds) - row.overlap_seconds
+    return seconds
 
 
 def readings_of(*, reader_id: int | None, visitor: int | None = None) -> QuerySet[Reading]:
@@ -34,8 +35,11 @@ def readings_of(*, reader_id: int | None, visitor: int | None = None) -> QuerySe
 
 
 def seconds_read(article_id: int, *, reader_id: int | None, visitor: int | None = None) -> int:
-    readings = readings_of(reader_id=reader_id, visitor=visitor).filter(article_id=article_id)
-    return seconds_by_article(readings)[article_id]
+    """The time that counts towards an article's rewards."""
+    rows = fetch(totals.time_sql([article_id], reader_id=reader_id, visitor=visitor))
+    return (
+        totals.saved_seconds(rows)[article_id] + totals.unsaved_seconds(rows, reader_id=reader_id)[article_id]
+    )
 
 
 def article_stats(article: Article) -> dict[str, int]:

@@ -10,13 +10,15 @@ from django.db.models.constants import OnConflict
 
 from articles.models import ArticleDay
 from articles.reading.store import Entry
+from articles.reading.totals import add_to_readers
 from readingsite.core import clock
 from readingsite.core.sql import lock_in_order, overwrite
 
 # The dates come as text: the driver's and the ORM's conversions would cost more than the query.
 SELECT = """
     SELECT id, article_id, reader_id, CAST(opened_at AS CHAR), CAST(day AS CHAR),
-        seconds, depth, cursor_ms, counted FROM articles_reading WHERE id IN ({}) ORDER BY id {}
+        seconds, depth, cursor_ms, counted, overlap_seconds
+    FROM articles_reading WHERE id IN ({}) ORDER BY id {}
 """
 # An upsert is the quickest bulk update that SQLite and MySQL share, and by hand it is five times quicker
 # than bulk_create. The rows are locked, so they exist, and the fillers after `counted` are never stored.
@@ -40,6 +42,7 @@ class Row(NamedTuple):
     depth: int
     cursor_ms: int
     counted: bool
+    overlap_seconds: int = 0
 
     @property
     def opened_ms(self) -> int:
@@ -59,9 +62,10 @@ def lock_readings(ids: Collection[int]) -> list[Row]:
 
 
 def raise_totals(rows: list[Row], entries: Mapping[int, Entry]) -> int:
-    """Saves locked readings with their days' figures, and returns the seconds added."""
+    """Saves locked readings with their articles' and readers' figures, and returns the seconds added."""
     values = []
     added: dict[tuple[int, str], list[int]] = defaultdict(lambda: [0, 0])
+    by_reader: dict[tuple[int, int, str], tuple[int, int]] = {}
     for row in rows:
         totals = before = (row.seconds, row.depth, row.cursor_ms)
         if entry := entries.get(row.pk):
@@ -75,11 +79,16 @@ def raise_totals(rows: list[Row], entries: Mapping[int, Entry]) -> int:
         day = added[row.article_id, row.day]
         day[0] += not row.counted
         day[1] += totals[0] - (row.seconds if row.counted else 0)
+        if row.reader_id and (gain := totals[0] - (row.seconds if row.counted else row.overlap_seconds)):
+            key = (row.reader_id, row.article_id, row.day)
+            seconds, cursor_ms = by_reader.get(key, (0, 0))
+            by_reader[key] = (seconds + gain, max(cursor_ms, totals[2]))
         values.append(VALUES % (row.pk, row.article_id, *totals))
     if values:
         on_conflict = connection.ops.on_conflict_suffix_sql([], OnConflict.UPDATE, SAVED_COLUMNS, ["id"])
         with connection.cursor() as cursor:
             cursor.execute(UPSERT.format(",".join(values), on_conflict))
+    add_to_readers(by_reader)
     add_to_days({(article_id, date.fromisoformat(day)): sums for (article_id, day), sums in added.items()})
     return sum(seconds for _, seconds in added.values())
 

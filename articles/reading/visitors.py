@@ -3,16 +3,23 @@
 import secrets
 
 from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth import SESSION_KEY
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext_lazy as _
 
 from articles.reading.sign_in_merge import merge_readings
+from readingsite.core.clock import duration
 from readingsite.core.limits import Handler
 from readingsite.core.redis import RedisDown
 from readingsite.core.sql import SQL_FAILURES
 
 COOKIE = "visitor"
 COOKIE_SECONDS = 365 * 86_400
+OVERLAP = _(
+    "%(time)s of your reading before you signed in overlaps your other reading, so it does not count "
+    "towards rewards."
+)
 
 
 def visitor_of(request: HttpRequest) -> int | None:
@@ -36,21 +43,22 @@ def sign_in_merge_middleware(get_response: Handler) -> Handler:
             return get_response(request)
         # Afterwards for the request that signs in; beforehand in case an outage spoiled that try.
         signed_in = SESSION_KEY in request.session
-        adopted = signed_in and _adopt(request)
+        merged = signed_in and _merge(request)
         response = get_response(request)
-        if adopted or (not signed_in and SESSION_KEY in request.session and _adopt(request)):
+        if merged or (not signed_in and SESSION_KEY in request.session and _merge(request)):
             response.delete_cookie(COOKIE, samesite="Lax")
         return response
 
     return middleware
 
 
-def _adopt(request: HttpRequest) -> bool:
+def _merge(request: HttpRequest) -> bool:
     try:
         if request.user.pk is None:
             return False
-        if visitor := visitor_of(request):
-            merge_readings(visitor=visitor, reader_id=request.user.pk)
+        visitor = visitor_of(request)
+        if visitor and (seconds := merge_readings(visitor=visitor, reader_id=request.user.pk)):
+            messages.warning(request, OVERLAP % {"time": duration(seconds)}, fail_silently=True)
     except (RedisDown, *SQL_FAILURES):
         return False
     return True

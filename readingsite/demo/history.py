@@ -1,7 +1,7 @@
 """A made-up month of readings and rewards, so that every report has something to show."""
 
 import random
-from collections import Counter, defaultdict
+from collections import Counter
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
@@ -9,7 +9,7 @@ from django.contrib.auth.hashers import make_password
 from django.utils import timezone
 
 from articles.models import Article, Reading
-from articles.reading.saving import add_to_days
+from articles.reading.saving import lock_readings, raise_totals
 from coupons.codes import new_code
 from coupons.models import Coupon
 from readingsite.accounts.models import User
@@ -127,11 +127,7 @@ def _add_readings(
                 readings.append(_reading(dice, article, reader, day, usual_seconds=95 if rewarded else 60))
     readings.sort(key=lambda reading: reading.opened_at)
     Reading.objects.bulk_create(readings, batch_size=1000)
-    days: dict[tuple[int, date], list[int]] = defaultdict(lambda: [0, 0])
-    for reading in readings:
-        days[reading.article_id, reading.day][0] += 1
-        days[reading.article_id, reading.day][1] += reading.seconds
-    add_to_days(days)
+    raise_totals(lock_readings(Reading.objects.filter(counted=False).values_list("pk", flat=True)), {})
     return readings
 
 
@@ -149,7 +145,6 @@ def _reading(dice: random.Random, article: Article, reader: User, day: date, usu
         client_reported=bool(article.external_url),
         seconds=seconds,
         depth=0 if article.external_url else min(100, round(seconds * dice.uniform(0.7, 1.6))),
-        counted=True,
     )
 
 

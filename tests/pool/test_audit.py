@@ -8,6 +8,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from articles.models import ArticleDay, Reading
+from articles.reading.models import ReaderDay
 from readingsite.pool.models import Reversal, Reward, Unit
 from tests.support import make
 from tests.support.reading import Tab, run
@@ -52,6 +53,7 @@ PLANTS = {
     "reversed but never won": lambda: Reversal.objects.create(unit=one("free").get()),
     "its figures say": lambda: ArticleDay.objects.update(seconds=F("seconds") + 1),
     "readings and no figures": lambda: ArticleDay.objects.all().delete(),
+    "their total says": lambda: ReaderDay.objects.update(seconds=F("seconds") + 1),
     "more than its age": lambda: Reading.objects.update(opened_at=F("opened_at") + timedelta(seconds=15)),
     "since their first reading": lambda: Reading.objects.update(seconds=20),
 }

@@ -1,7 +1,9 @@
+import random
 from unittest.mock import Mock
 
 import pytest
 from django.db import OperationalError
+from django.utils import timezone
 
 from articles.models import Reading
 from articles.reading import store
@@ -114,3 +116,63 @@ def test_an_adoption_that_sql_spoiled_is_not_charged_twice(api, reader, article,
         sign_in(tab.client, reader)
     tab.state()
     assert seconds_read(article.pk, reader_id=reader.pk) == 300
+
+
+def test_time_read_as_a_visitor_days_ago_is_kept(api, reader, article, clock):
+    tab = Tab(api(), article)
+    clock.shift(40)
+    tab.beat(total=40)
+    run("flush_reading", "--all")
+    clock.shift(3 * 86_400)
+    sign_in(tab.client, reader)
+    assert seconds_read(article.pk, reader_id=reader.pk) == 40
+    assert run("audit_rewards") == "No breach found.\n"
+
+
+@pytest.mark.parametrize("flushed", [False, True])
+def test_time_is_kept_though_the_account_read_elsewhere_afterwards(api, reader, article, clock, flushed):
+    client = api()
+    for who, what in [(client, article), (client, article), (api(reader), make.article())]:
+        tab = Tab(who, what)
+        clock.shift(40)
+        tab.beat(total=40)
+    if flushed:
+        run("flush_reading", "--all")
+    sign_in(client, reader)
+    assert seconds_read(article.pk, reader_id=reader.pk) == 80
+    assert "overlaps" not in client.get("/me/reading/").text
+    run("flush_reading", "--all")
+    assert run("audit_rewards") == "No breach found.\n"
+
+
+def test_idle_time_is_given_once_however_many_browsers_sign_in(api, reader, article, clock):
+    tabs = [Tab(api(), article) for _ in range(3)]
+    clock.shift(40)
+    assert [tab.beat(total=40) for tab in tabs] == [40] * 3
+    own = Tab(api(reader), make.article())
+    clock.shift(10)
+    own.beat(total=10)
+    for tab in tabs:
+        sign_in(tab.client, reader)
+    assert seconds_read(article.pk, reader_id=reader.pk) == 42
+    assert "0:40 of your reading before you signed in overlaps" in tab.client.get("/me/reading/").text
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_stretch_of_time_ever_holds_more_reading_than_the_clock(api, reader, article, clock, seed):
+    dice, tabs, browsers = random.Random(seed), [], [api() for _ in range(4)]
+    own = api(reader)
+    for _ in range(40):
+        clock.shift(dice.randint(0, 30))
+        tabs.append(Tab(dice.choice([own, *browsers]), article))
+        dice.choice(tabs).beat(seconds=dice.randint(0, 60))
+        if browsers and dice.random() < 0.1:
+            sign_in(browsers.pop(), reader)
+    for browser in browsers:
+        sign_in(browser, reader)
+    run("flush_reading", "--all")
+    seconds = 0
+    for reading in Reading.objects.order_by("-opened_at"):
+        seconds += reading.seconds - reading.overlap_seconds
+        assert seconds <= (timezone.now() - reading.opened_at).total_seconds() + 2
+    assert seconds_read(article.pk, reader_id=reader.pk) == seconds > 0
