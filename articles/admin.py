@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action, display
 
 from articles import markdown
+from articles.admin_form import ArticleForm, rewards_in_need
 from articles.image_admin import ImageInline
 from articles.models import Article, ArticleDay, Image, Reading
 from articles.reading import store
@@ -32,6 +33,7 @@ def _sum_of_days(column: str) -> Subquery:
 
 @admin.register(Article)
 class ArticleAdmin(Admin):
+    form = ArticleForm
     list_display = ["title", "state", "published_at", "reading_now", "live", "saved", "readings"]
     list_filter = ["status"]
     list_before_template = "admin/articles/list_tools.html"
@@ -130,7 +132,12 @@ class ArticleAdmin(Admin):
         article.status, article.published_at = Article.Status.PUBLISHED, min(article.published_at or now, now)
         self._save_status(request, article, _("The article is published."))
 
-    @confirmed(_("Unpublish"), _("The article becomes a draft. Its readings stay."), permissions=["change"])
+    @confirmed(
+        _("Unpublish"),
+        _("The article becomes a draft. Its readings stay."),
+        permissions=["change"],
+        figures=rewards_in_need,
+    )
     def unpublish(self, request: HttpRequest, article: Article) -> None:
         article.status = Article.Status.DRAFT
         self._save_status(request, article, _("The article is a draft again."))
@@ -139,6 +146,14 @@ class ArticleAdmin(Admin):
         article.save(update_fields=["status", "published_at", "updated_at"])
         self.log_change(request, article, str(message))
         messages.success(request, message)
+
+    def link_warning(self, obj: Article) -> Any:
+        if obj.status == Article.Status.DRAFT:
+            return _(
+                "This is a draft. The link and the QR code will not work for readers until you publish it."
+            )
+        early = _("The link and the QR code will not work for readers until its publication time.")
+        return "" if obj.is_published else early
 
     @action(description=_("Share"), permissions=["view"], icon="qr_code")
     def share(self, request: HttpRequest, object_id: str) -> HttpResponse:

@@ -1,14 +1,18 @@
 """What the apps' admins share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import wraps
 from typing import Any, ClassVar
 
 from django import forms
 from django.contrib import messages
 from django.contrib.admin.checks import ModelAdminChecks
+from django.contrib.admin.options import IncorrectLookupParameters
+from django.contrib.admin.utils import unquote
 from django.core.exceptions import ValidationError
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -18,6 +22,8 @@ from unfold.forms import BaseDialogForm
 from unfold.widgets import UnfoldAdminTextInputWidget
 
 from readingsite.core.channels import clean_tag, share_link
+from readingsite.core.guard.forms import GuardedDialog, GuardedForm, mixed, validate_year
+from readingsite.core.guard.repeats import go_to
 from readingsite.core.money import FenField
 from readingsite.core.outcomes import Refused
 from readingsite.core.pages import qr_code
@@ -27,12 +33,6 @@ def admin_url(obj: Any, view: str = "change") -> str:
     return reverse(f"admin:{obj._meta.app_label}_{obj._meta.model_name}_{view}", args=[obj.pk])
 
 
-def go_to(request: HttpRequest, url: str) -> HttpResponse:
-    if "HX-Request" in request.headers:
-        return HttpResponse(headers={"HX-Redirect": url})
-    return HttpResponseRedirect(url)
-
-
 def confirmed(
     title: Any,
     explanation: Any,
@@ -40,19 +40,27 @@ def confirmed(
     permissions: list[str],
     form: type[forms.Form] = BaseDialogForm,
     icon: str | None = None,
+    figures: Callable[[Any], Iterable[str]] | None = None,
 ) -> Callable[[Callable[..., str | None]], Any]:
     """A button on an object's page that asks first, so that only a POST changes anything.
 
     The method gets (request, obj, **the form's values), and may return a URL to go to.
+    `figures` gets the object, and gives the lines that say what the step will do to it.
     """
+    guarded = mixed(GuardedDialog, form, figures=staticmethod(figures) if figures else None)
 
     def decorate(method: Callable[..., str | None]) -> Any:
-        dialog = {"title": title, "description": explanation, "form_class": form, "form_submit_text": title}
+        dialog = {
+            "title": title,
+            "description": explanation,
+            "form_class": guarded,
+            "form_submit_text": title,
+        }
 
         @action(description=title, permissions=permissions, dialog=dialog, icon=icon)
         @wraps(method)
-        def view(admin: "Admin", request: HttpRequest, form: forms.Form, object_id: str) -> HttpResponse:
-            obj = admin.object_or_404(request, object_id)
+        def view(admin: "Admin", request: HttpRequest, form: GuardedDialog, object_id: str) -> HttpResponse:
+            obj = form.subject
             values = {name: value for name, value in form.cleaned_data.items() if not name.startswith("_")}
             url = None
             try:
@@ -73,11 +81,61 @@ class Admin(ModelAdmin):
     formfield_overrides: ClassVar[Any] = {FenField: {"widget": UnfoldAdminTextInputWidget}}
     list_per_page = 50
 
+    def get_object(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().get_object(*args, **kwargs)
+        except OverflowError:  # SQLite, given a huge number for a key that is a link to a parent.
+            return None
+
     def object_or_404(self, request: HttpRequest, object_id: str) -> Any:
         obj = self.get_object(request, object_id)
         if obj is None:
             raise Http404
         return obj
+
+    def get_form(self, *args: Any, **kwargs: Any) -> Any:
+        return mixed(GuardedForm, super().get_form(*args, **kwargs))
+
+    def get_formsets_with_inlines(self, *args: Any, **kwargs: Any) -> Iterator[Any]:
+        for formset, inline in super().get_formsets_with_inlines(*args, **kwargs):
+            formset.form = mixed(GuardedForm, formset.form)
+            yield formset, inline
+
+    def changeform_view(self, request: HttpRequest, object_id: Any = None, *args: Any, **kwargs: Any) -> Any:
+        """Two saves take turns, so the second sees the first. Readers must not wait on an upload's work."""
+        if request.method != "POST" or not object_id or request.FILES:
+            return super().changeform_view(request, object_id, *args, **kwargs)
+        with transaction.atomic():
+            if obj := self.get_object(request, unquote(object_id)):
+                root = [self.model, *self.opts.get_parent_list()][-1]
+                list(root._base_manager.filter(pk=obj.pk).select_for_update().values_list("pk"))
+            return super().changeform_view(request, object_id, *args, **kwargs)
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        """Only what the fields can hold. Django hands the address's text straight to the widgets."""
+        given, initial = super().get_changeform_initial_data(request), {}
+        for field in (*self.opts.fields, *self.opts.many_to_many):
+            if field.name in given and (form_field := field.formfield()):
+                with suppress(ValidationError, OverflowError):
+                    value = form_field.clean(given[field.name])
+                    validate_year(value)
+                    initial[field.name] = value
+        return initial
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        try:
+            changelist = super().get_changelist_instance(request)
+            len(changelist.result_list)  # A list that counts nothing has not tried its filters yet.
+        except (IncorrectLookupParameters, OverflowError, ValueError) as error:
+            if not request.GET:
+                raise
+            messages.error(request, _("That filter or page is not valid, so the whole list is shown."))
+            raise IncorrectLookupParameters from error
+        return changelist
+
+    def link_warning(self, obj: Any) -> str:
+        """Why readers cannot follow the object's link yet, if so."""
+        return ""
 
     def offers(self, action_name: str, obj: Any) -> bool:
         """Whether the button makes sense for this object. The function behind it checks again."""
@@ -113,6 +171,7 @@ def share_page(admin: Admin, request: HttpRequest, object_id: str) -> HttpRespon
         request,
         "admin/share.html",
         title=_("Share “%(title)s”") % {"title": obj},
+        warning=admin.link_warning(obj),
         typed=typed,
         bad_tag=bool(typed and not clean_tag(typed)),
         link=link,

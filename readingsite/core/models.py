@@ -27,3 +27,31 @@ class Job(models.Model):
     def lag_seconds(self) -> int:
         """Everything older than this has been dealt with."""
         return max(0, int((timezone.now() - self.complete_until).total_seconds()))
+
+
+class SentForm(models.Model):
+    """A form that is being acted on, or has been. Its unique key makes a repeat wait for the first."""
+
+    key = models.CharField(max_length=64, unique=True)
+    sender = models.BigIntegerField(db_index=True)
+    # Where the first answer led. Empty until there is one.
+    location = models.TextField(blank=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class RequestTerms(models.Model):
+    """What an API call with a `request_id` asked for. The thing that it made may be edited later."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    fingerprint = models.CharField(max_length=64)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.key

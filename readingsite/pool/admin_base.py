@@ -3,21 +3,24 @@
 from functools import partial
 from typing import Any
 
-from django.contrib import messages
+from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action, display
 
 from readingsite.core.admin_tools import Admin, admin_url, confirmed, share_page
+from readingsite.core.guard.fingerprints import version_of
+from readingsite.core.guard.forms import changed_meanwhile
 from readingsite.core.money import FenField, price
 from readingsite.core.outcomes import Outcome, Refused
-from readingsite.pool import admin_live, background, lifecycle, stock
+from readingsite.pool import admin_figures, admin_live, background, lifecycle, listing, stock
 from readingsite.pool.models import Pause, Reward
+from readingsite.pool.states import RewardState
 
 Status = Reward.Status
 TERMS = [
@@ -31,6 +34,7 @@ COLOURS = {
     "scheduled": "info",
     "live": "success",
     "paused": "warning",
+    "sold_out": "",
     "closed": "",
 }
 
@@ -39,8 +43,23 @@ def _in_yuan(shown: str) -> str:
     return price(int(shown)) if shown.isdigit() else shown
 
 
+class StateFilter(admin.SimpleListFilter):
+    title = _("status")
+    parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> Any:
+        return RewardState.choices
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        if not self.value():
+            return queryset
+        running = Q(status__in=Reward.RUNNING)
+        ids = [reward.pk for reward in queryset.filter(running) if listing.state(reward) == self.value()]
+        return queryset.filter(Q(pk__in=ids) | (~running & Q(status=self.value())))
+
+
 class RewardAdmin(Admin):
-    list_filter = ["status", "listed"]
+    list_filter = [StateFilter, "listed"]
     list_before_template = "admin/rewards/list_tools.html"
     change_form_outer_before_template = "admin/rewards/panel.html"
     search_fields = ["title", "public_id"]
@@ -60,6 +79,9 @@ class RewardAdmin(Admin):
 
     # The list
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return listing.with_state(super().get_queryset(request))
+
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         changelist = super().get_changelist_instance(request)
         admin_live.add_tallies(changelist.result_list)
@@ -68,12 +90,8 @@ class RewardAdmin(Admin):
 
     @display(description=_("status"), label=COLOURS, ordering="status")
     def state(self, reward: Reward) -> tuple[str, Any]:
-        shut_out = reward.shut_out(timezone.now(), all_paused=False)
-        if reward.status in Reward.RUNNING and shut_out is Outcome.CLOSED:
-            return Status.CLOSED.value, Status.CLOSED.label
-        if reward.status == Status.LIVE and shut_out is Outcome.NOT_OPEN:
-            return "scheduled", _("Scheduled")
-        return reward.status, reward.get_status_display()
+        state = listing.state(reward)
+        return state.value, state.label
 
     @display(description=_("Won"))
     def won(self, reward: Any) -> str:
@@ -160,9 +178,15 @@ class RewardAdmin(Admin):
         _("It is published as last saved. After that its value and its conditions cannot change."),
         permissions=["change"],
         icon="rocket_launch",
+        figures=admin_figures.publishing,
     )
     def publish(self, request: Any, reward: Reward) -> None:
-        lifecycle.begin_publishing(reward, by=request.user)
+        with transaction.atomic():
+            agreed = version_of(reward)
+            stock.lock(reward)
+            if version_of(self.object_or_404(request, str(reward.pk))) != agreed:
+                raise Refused(Outcome.WRONG_STATE, changed_meanwhile())
+            lifecycle.begin_publishing(reward, by=request.user)
         background.run(partial(stock.restock, reward), units=reward.stock)
         messages.success(request, _("It is published."))
 
@@ -170,7 +194,13 @@ class RewardAdmin(Admin):
     def pause(self, request: Any, reward: Reward) -> None:
         lifecycle.pause(reward, by=request.user)
 
-    @confirmed(_("Resume"), _("Readers can get it again."), permissions=["change"], icon="play_arrow")
+    @confirmed(
+        _("Resume"),
+        _("Readers can get it again."),
+        permissions=["change"],
+        icon="play_arrow",
+        figures=admin_figures.resuming,
+    )
     def resume(self, request: Any, reward: Reward) -> None:
         lifecycle.resume(reward, by=request.user)
 
@@ -179,10 +209,12 @@ class RewardAdmin(Admin):
         _("Winners keep what they have, and the rest is returned. It cannot open again."),
         permissions=["change"],
         icon="block",
+        figures=admin_figures.closing,
     )
     def close(self, request: Any, reward: Reward) -> None:
-        units = reward.stock if reward.status in Reward.RUNNING else 0  # A refusal belongs in this request.
-        background.run(partial(lifecycle.close, reward, by=request.user), units=units)
+        lifecycle.begin_closing(reward, by=request.user)
+        background.run(partial(lifecycle.finish_closing, reward), units=reward.stock)
+        messages.success(request, _("It is closed."))
 
     @confirmed(
         _("Duplicate"),
@@ -197,6 +229,10 @@ class RewardAdmin(Admin):
     def has_create_permission(self, request: HttpRequest, object_id: Any = None) -> bool:
         """unfold passes an id, which has_add_permission does not take."""
         return self.has_add_permission(request)
+
+    def link_warning(self, obj: Reward) -> Any:
+        draft = _("This is a draft. The link and the QR code will not work for readers until you publish it.")
+        return draft if obj.status == Status.DRAFT else ""
 
     @action(description=_("Share"), permissions=["view"], icon="qr_code")
     def share(self, request: HttpRequest, object_id: str) -> HttpResponse:

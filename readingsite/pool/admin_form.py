@@ -1,16 +1,12 @@
-from datetime import datetime
 from typing import Any
 
 from django import forms
-from django.core.exceptions import ValidationError
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from readingsite.core.guard.forms import ask_first
+from readingsite.pool import admin_figures
 from readingsite.pool.models import Reward
-
-
-def _near_enough(moment: datetime) -> None:
-    if not 1971 <= moment.year <= 9000:
-        raise ValidationError(_("Give a time between the years 1971 and 9000."))
 
 
 class RewardForm(forms.ModelForm):
@@ -21,8 +17,6 @@ class RewardForm(forms.ModelForm):
         for name, field in self.fields.items():
             if name in self.EMPTY_MEANS_ZERO:
                 field.required = False
-            if isinstance(field, forms.SplitDateTimeField):
-                field.validators.append(_near_enough)
 
     @property
     def is_draft(self) -> bool:
@@ -32,4 +26,14 @@ class RewardForm(forms.ModelForm):
         super().clean()
         for name in self.cleaned_data.keys() & self.EMPTY_MEANS_ZERO:
             self.cleaned_data[name] = self.cleaned_data[name] or 0
+        closes_at = self.cleaned_data.get("closes_at")
+        if (
+            not self.is_draft
+            and "closes_at" in self.changed_data
+            and closes_at
+            and closes_at <= timezone.now()
+        ):
+            warning = _("That closing time has passed, so saving closes it at once and for good.")
+            lines = [warning, *admin_figures.closing(self.instance)]
+            ask_first(self, "close", " ".join(lines), _("Close it now"))
         return self.cleaned_data

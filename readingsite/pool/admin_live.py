@@ -7,14 +7,12 @@ from django.contrib.auth.decorators import permission_required
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from readingsite.accounts.models import name_of
 from readingsite.core.admin_tools import admin_url
 from readingsite.core.models import Job
-from readingsite.core.outcomes import Outcome
 from readingsite.core.redis import RedisDown
 from readingsite.pool import lifecycle, listing, loading, settle
 from readingsite.pool.counts import EXACT_UP_TO, tallies, tally
@@ -40,7 +38,7 @@ def panel(reward: Reward) -> dict[str, Any]:
     ids = reward.units.filter(state=Unit.State.WON).order_by("-pk").values_list("pk", flat=True)[:LATEST]
     latest = Unit.objects.filter(pk__in=list(ids)).select_related("reader", "reversal").order_by("-won_at")
     figures["winners"] = [(name_of(unit.reader, unit.reader_id), unit) for unit in latest]
-    figures["expired"] = reward.shut_out(timezone.now(), all_paused=False) is Outcome.CLOSED
+    figures["state"] = listing.state(reward)
     try:
         return figures | {"counts": loading.pool_of(reward).counts()}
     except RedisDown:
@@ -61,7 +59,7 @@ def overview(request: HttpRequest) -> dict[str, Any] | None:
     add_tallies(rewards[:LATEST])
     job = Job.objects.filter(name=settle.JOB).first()
     return {
-        "rows": [(reward, admin_url(reward.specific)) for reward in rewards[:LATEST]],
+        "rows": [(reward, listing.state(reward), admin_url(reward.specific)) for reward in rewards[:LATEST]],
         "more": len(rewards) > LATEST,
         "all_paused": Pause.objects.exists(),
         "settled": job,

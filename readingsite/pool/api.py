@@ -4,10 +4,11 @@ from contextlib import suppress
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
@@ -17,7 +18,9 @@ from readingsite.accounts.identity import identify
 from readingsite.core.api import MomentField, answer, refusals, validated
 from readingsite.core.channels import channel_of, share_link
 from readingsite.core.fast_views import FastView, in_callers_language
+from readingsite.core.guard.fingerprints import fingerprint
 from readingsite.core.limits import client_address
+from readingsite.core.models import RequestTerms
 from readingsite.core.money import yuan
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.sql import SQL_FAILURES
@@ -45,7 +48,8 @@ class TermsSerializer(serializers.Serializer):
     request_id = serializers.CharField(
         required=False,
         max_length=128,
-        help_text="Makes a retry safe: a repeat gets 200 and the first reward.",
+        help_text="Makes a retry safe: a repeat gets 200 and the first reward. "
+        "With other terms it gets 409 `request_mismatch`.",
     )
 
 
@@ -68,10 +72,14 @@ def create(model: type[Reward], request: Any, form: type[Serializer], shown: typ
     if request_id := values.pop("request_id", None):
         # The unique id then refuses a twin, and the secret keeps it unguessable.
         values["public_id"] = salted_hmac(model.__name__, f"{request.user.pk}:{request_id}").hexdigest()[:16]
-        if earlier := model._default_manager.filter(public_id=values["public_id"]).first():
+    if earlier := _earlier(model, values):
+        return _described(earlier, tally(earlier), shown, 200)
+    try:
+        reward = _begin(model, values, request.user, form)
+    except IntegrityError:  # Its twin may have committed meanwhile.
+        if earlier := _earlier(model, values):
             return _described(earlier, tally(earlier), shown, 200)
-    reward = model(**values)
-    _begin(reward, request.user, form)
+        raise
     # It exists now, and settle_rewards will finish it: a 503 would invite a second one.
     units = UnitCounts()
     with suppress(*SQL_FAILURES):
@@ -80,17 +88,46 @@ def create(model: type[Reward], request: Any, form: type[Serializer], shown: typ
     return _described(reward, units, shown, 201)
 
 
-def _begin(reward: Reward, by: Any, form: type[Serializer]) -> None:
+def _fingerprint(model: Any, values: dict[str, Any]) -> str:
+    """Giving a default is the same as leaving it out."""
+    field = model._meta.get_field
+    return fingerprint({name: v for name, v in values.items() if v not in ([], field(name).get_default())})
+
+
+def _earlier(model: type[Reward], values: dict[str, Any]) -> Reward | None:
+    """The reward that this request has already made."""
+    if "public_id" not in values:
+        return None
+    if not (earlier := model._default_manager.filter(public_id=values["public_id"]).first()):
+        return None
+    if first := RequestTerms.objects.filter(key=earlier.public_id).first():
+        same = first.fingerprint == _fingerprint(model, values)
+    else:  # Made by a release that kept no terms, so only what cannot have been edited is compared.
+        fixed = values.keys() - {*earlier.EDITABLE_ONCE_PUBLISHED, "stock"}
+        same = all(values[name] in (None, [], getattr(earlier, name)) for name in fixed)
+    if not same:
+        raise Refused(Outcome.REQUEST_MISMATCH, _("This request_id has made a reward with other terms."))
+    return earlier
+
+
+def _begin(model: type[Reward], values: dict[str, Any], by: Any, form: type[Serializer]) -> Reward:
+    links = {field.name for field in model._meta.many_to_many}
+    reward = model(**{name: value for name, value in values.items() if name not in links})
     try:
         with transaction.atomic():
             reward.full_clean(exclude=["kind"], validate_unique=False, validate_constraints=False)
             reward.save()
+            for name in links & values.keys():
+                getattr(reward, name).set(values[name])
+            if "public_id" in values:
+                RequestTerms(key=reward.public_id, fingerprint=_fingerprint(model, values)).save()
             lifecycle.begin_publishing(reward, by=by)
     except ValidationError as error:
         # The caller knows the fields by the API's names.
         names = {field.source: name for name, field in form().fields.items()}
         errors = serializers.as_serializer_error(error)
         raise serializers.ValidationError({names.get(name, name): errors[name] for name in errors}) from error
+    return reward
 
 
 def describe(model: type[Reward], public_id: str, shown: type[Serializer]) -> Response:

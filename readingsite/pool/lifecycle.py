@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from readingsite.accounts.models import Action, User
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.sql import retry_deadlocks
-from readingsite.pool import loading, stock
+from readingsite.pool import listing, loading, stock
 from readingsite.pool.models import Pause, Reward, Unit
 
 Status = Reward.Status
@@ -22,7 +22,7 @@ def _lock_in(reward: Reward, *statuses: str) -> Reward:
     current = stock.lock(reward)
     if current.status not in statuses:
         detail = _("That cannot be done while its status is “%(status)s”.")
-        raise Refused(Outcome.WRONG_STATE, detail % {"status": current.get_status_display()})
+        raise Refused(Outcome.WRONG_STATE, detail % {"status": listing.state(current).label})
     return current
 
 
@@ -59,13 +59,18 @@ def save_edits(reward: Reward, fields: Collection[str], *, by: User | None) -> N
         if fields:
             Action.log(by, Action.Kind.EDIT, reward, "; ".join(f"{f}={getattr(reward, f)}" for f in fields))
         transaction.on_commit(partial(loading.announce, reward))
-    reward.save(update_fields=fields)
+    # The caller writes a many-to-many, while it still holds this lock.
+    reward.save(update_fields=set(fields) - {field.name for field in reward._meta.many_to_many})
 
 
+@transaction.atomic
 def duplicate(reward: Reward) -> Reward:
     """A draft with the same terms and no times."""
     fields = [f for f in reward._meta.concrete_fields if f.editable and f.name not in NOT_COPIED]
-    return type(reward)._default_manager.create(**{f.attname: getattr(reward, f.attname) for f in fields})
+    copy = type(reward)._default_manager.create(**{f.attname: getattr(reward, f.attname) for f in fields})
+    for field in reward._meta.many_to_many:
+        getattr(copy, field.name).set(getattr(reward, field.name).all())
+    return copy
 
 
 def pause(reward: Reward, *, by: User | None) -> None:
@@ -77,9 +82,14 @@ def resume(reward: Reward, *, by: User | None) -> None:
 
 
 def close(reward: Reward, *, by: User | None) -> None:
+    begin_closing(reward, by=by)
+    finish_closing(reward)
+
+
+def begin_closing(reward: Reward, *, by: User | None) -> None:
+    """`finish_closing`, or failing that settle_rewards, returns what is left."""
     # The status commits first and alone: locking the reward and then its units would deadlock with a grab.
     _move(reward, Reward.RUNNING, Status.CLOSED, Action.Kind.CLOSE, by)
-    finish_closing(reward)
 
 
 def _move(reward: Reward, sources: Collection[str], target: str, kind: Action.Kind, by: User | None) -> None:

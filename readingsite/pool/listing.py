@@ -6,18 +6,27 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from readingsite.pool.models import Pause, Reward, Unit
+from readingsite.pool.states import RewardState, state_of
 
 
 def rewards() -> QuerySet[Any]:
     """With all that the pages read."""
     kinds = [link.name for link in Reward._meta.related_objects if link.parent_link]
+    whole = Reward.objects.select_related("article", *kinds).defer("article__body")
+    return with_state(whole).order_by("-any_free", "-pk")
+
+
+def with_state(rows: QuerySet[Any]) -> QuerySet[Any]:
+    """Adds what `state` reads."""
     free = Unit.objects.filter(reward=OuterRef("pk"), state=Unit.State.FREE)
-    return (
-        Reward.objects.select_related("article", *kinds)
-        .defer("article__body")
-        .annotate(any_free=Exists(free), all_paused=Exists(Pause.objects.all()))
-        .order_by("-any_free", "-pk")
-    )
+    return rows.annotate(any_free=Exists(free), all_paused=Exists(Pause.objects.all()))
+
+
+def state(reward: Any) -> RewardState:
+    """At this moment. It costs a query unless the reward came through `with_state`."""
+    if not hasattr(reward, "any_free"):
+        reward = with_state(Reward.objects.all()).get(pk=reward.pk)
+    return state_of(reward, timezone.now(), all_paused=reward.all_paused, any_free=reward.any_free)
 
 
 def listed() -> QuerySet[Any]:

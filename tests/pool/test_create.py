@@ -1,3 +1,4 @@
+from functools import partial
 from unittest.mock import Mock
 
 import pytest
@@ -5,9 +6,11 @@ from django.db import OperationalError
 
 from coupons import codes
 from readingsite.accounts.models import Action
+from readingsite.core.models import RequestTerms
 from readingsite.pool.models import Reward, Unit
 from redpackets.models import RedPacket
 from tests.support import make
+from tests.support.crowd import at_once
 
 pytestmark = pytest.mark.django_db
 
@@ -107,3 +110,34 @@ def test_a_failure_after_the_packet_exists_does_not_invite_a_second(create, monk
 
 def test_a_time_that_cannot_be_stored_is_refused(create):
     assert create("red-packets", total="1", shares=1, opens_at="0001-01-01T00:00:00").status_code == 400
+
+
+@pytest.mark.parametrize("other", [{"total": "20"}, {"title": "Autumn"}, {"listed": False}, {"shares": 3}])
+def test_a_request_id_used_with_other_terms_is_refused(create, other):
+    terms = {"total": "10", "shares": 2, "request_id": "a"}
+    create("red-packets", **terms)
+    again = create("red-packets", **terms | other)
+    assert (again.status_code, again.json()["outcome"], Reward.objects.count()) == (
+        409,
+        "request_mismatch",
+        1,
+    )
+
+
+def test_a_retry_is_still_a_retry_after_an_edit_or_with_a_default_spelt_out(create):
+    create("red-packets", total="10", shares=2, request_id="a")
+    Reward.objects.update(title="Renamed")
+    assert create("red-packets", total="10.00", shares=2, request_id="a", listed=True).status_code == 200
+
+
+def test_a_reward_from_before_terms_were_kept_is_compared_by_its_fixed_terms(create):
+    create("red-packets", total="10", shares=2, request_id="a")
+    RequestTerms.objects.all().delete()
+    answers = [create("red-packets", total=total, shares=2, request_id="a") for total in ("10", "20")]
+    assert [answer.status_code for answer in answers] == [200, 409]
+
+
+def test_twin_requests_at_one_moment_make_one_packet(transactional_db, api, editor):
+    body = {"title": "Spring", "total": "10", "shares": 2, "request_id": "a"}
+    answers = at_once(partial(api(editor).post, "/api/v1/red-packets/", body) for _ in range(3))
+    assert sorted(answer.status_code for answer in answers) == [200, 200, 201]

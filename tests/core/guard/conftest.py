@@ -1,0 +1,1 @@
+from tests.support.editing import desk  # noqa: F401
