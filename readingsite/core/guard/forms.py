@@ -1,6 +1,7 @@
 """Mixed into every form and dialog of the admin."""
 
 from datetime import date, datetime
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -17,6 +18,7 @@ from readingsite.core.guard.fingerprints import fingerprint, version_of
 from readingsite.core.money import FenField, price
 
 SEEN, AGREED = "_seen", "_agreed"
+BAD_KEY = ("invalid_choice", "invalid_pk_value", "null_characters_not_allowed")
 
 
 def mixed(mixin: type, form: type, **attributes: Any) -> Any:
@@ -54,6 +56,14 @@ def ask_first(form: Any, name: str, warning: str, agreement: str) -> None:
         form.add_error(None, warning)
 
 
+def _clean_keys(field: forms.Field, clean: Any, keys: Any) -> Any:
+    try:
+        return clean(keys)
+    except OverflowError:  # SQLite, given a huge number in a list.
+        message = field.error_messages["invalid_pk_value"]
+        raise ValidationError(message, "invalid_pk_value", {"pk": ", ".join(keys)}) from None
+
+
 class Bounded(forms.BaseForm):
     """Turns what would crash a query or a widget into a field's error."""
 
@@ -63,11 +73,13 @@ class Bounded(forms.BaseForm):
             is_time = isinstance(field, forms.DateField | forms.DateTimeField | forms.SplitDateTimeField)
             if is_time and self.is_bound and self[name]._has_changed():
                 field.validators.append(validate_year)
+            if isinstance(field, forms.ModelMultipleChoiceField):
+                field.clean = partial(_clean_keys, field, field.clean)  # type: ignore[method-assign]
 
     def full_clean(self) -> None:
         super().full_clean()
         for name, field in self.fields.items():
-            if isinstance(field, forms.ModelChoiceField) and self.has_error(name) and self[name].data:
+            if isinstance(field, forms.ModelChoiceField) and any(self.has_error(name, c) for c in BAD_KEY):
                 self.show_stored(name)  # Its widget would look the bad key up.
 
     def show_stored(self, name: str) -> None:

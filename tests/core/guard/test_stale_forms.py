@@ -1,8 +1,10 @@
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.contrib.auth.models import Group
 from django.core.files.base import ContentFile
+from django.test import Client
 from django.utils import timezone
 
 from articles.models import Article, Image
@@ -10,6 +12,7 @@ from readingsite.core.admin_tools import admin_url
 from readingsite.pool import lifecycle
 from redpackets.models import RedPacket
 from tests.support import make
+from tests.support.crowd import at_once
 from tests.support.forms import form_in
 
 CONFLICT = "Someone changed this after you opened it"
@@ -109,3 +112,12 @@ def test_close_states_what_is_returned_and_a_win_meanwhile_does_not_stop_it(desk
     make.win(packet, reader)
     desk.post(admin_url(packet, "close"), form_in(dialog, "_seen"))
     assert RedPacket.objects.get().status == "closed"
+
+
+def test_of_two_saves_at_one_moment_one_is_a_conflict(transactional_db, editor):
+    article, clients = make.article(), [Client(), Client()]
+    saves = []
+    for number, client in enumerate(clients):
+        client.force_login(editor)
+        saves.append(partial(client.post, admin_url(article), opened(client, article) | {"title": number}))
+    assert sorted(answer.status_code for answer in at_once(saves)) == [200, 302]
