@@ -135,6 +135,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "readingsite.core.channels.channel_middleware",
     "articles.reading.visitors.sign_in_merge_middleware",
+    "readingsite.core.guard.repeats.OnceMiddleware",
 ]
 ROOT_URLCONF = "readingsite.urls"
 WSGI_APPLICATION = "readingsite.wsgi.application"
@@ -145,6 +146,7 @@ TEMPLATES = [
         "DIRS": [PACKAGE_DIR.parent / "templates"] if (PACKAGE_DIR.parent / "manage.py").exists() else [],
         "APP_DIRS": True,
         "OPTIONS": {
+            "builtins": ["readingsite.core.guard.tags"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
