@@ -18,7 +18,7 @@ def publishing(reward: Any) -> Iterator[str]:
     terms["closes_at"] = reward.closes_at
     # The kind's own fields say what it is worth, so they come first.
     fields = sorted(map(reward._meta.get_field, terms), key=lambda field: field.model is Reward)
-    count = _("Shares: %(count)s") if reward.kind == "redpacket" else _("Codes: %(count)s")
+    count = _("Shares: %(count)s") if reward.kind == "redpacket" else _("Number of codes: %(count)s")
     yield count % {"count": f"{reward.units.count() or reward.stock:,}"}
     for field in fields:
         if value := terms[field.name]:

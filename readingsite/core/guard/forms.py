@@ -71,7 +71,7 @@ class Bounded(forms.BaseForm):
         super().__init__(*args, **kwargs)
         for name, field in self.fields.items():
             is_time = isinstance(field, forms.DateField | forms.DateTimeField | forms.SplitDateTimeField)
-            if is_time and self.is_bound and self[name]._has_changed():
+            if is_time and self.is_bound and field.has_changed(self[name].initial, self[name].data):
                 field.validators.append(validate_year)
             if isinstance(field, forms.ModelMultipleChoiceField):
                 field.clean = partial(_clean_keys, field, field.clean)  # type: ignore[method-assign]

@@ -7,7 +7,7 @@ from tests.support.browser import sign_in
 
 
 def test_on_a_phone_a_step_that_cannot_be_taken_says_why(live_server, page, editor):
-    packet = make.packet(publish=False)
+    packet = make.packet(publish=False, article=make.article(title="A long title " * 9))
     sign_in(page, editor, live_server.url)
     page.goto(live_server.url + admin_url(packet))
     notice, publish = page.locator("#step-notice"), page.locator("a[hx-get$='/publish/']")
@@ -22,6 +22,8 @@ def test_on_a_phone_a_step_that_cannot_be_taken_says_why(live_server, page, edit
     publish.click()
     expect(page.locator("#dialog-figures")).to_contain_text("¥10.00")
     confirm = page.locator("#dialog button[type=submit]")
+    box = confirm.bounding_box()
+    assert box["x"] + box["width"] <= page.viewport_size["width"]
     page.context.set_offline(True)
     confirm.click()
     expect(notice).to_contain_text("offline")
