@@ -9,9 +9,10 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils.translation import gettext as _
 
-# What a Chinese keyboard types. NFKC would go further, and read 1² as 12.
-FULL_WIDTH = str.maketrans("０１２３４５６７８９．。￥", "0123456789..¥")
-AMOUNT = re.compile(r"¥? ?([0-9]{1,9})(?:\.([0-9]{1,2})0{0,6})? ?元?")
+from readingsite.core.folding import tidy
+
+# A comma counts only where `price` would print one. Elsewhere it may be a decimal point or a slip.
+AMOUNT = re.compile(r"¥? ?([0-9]{1,9}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,2})(?:\.([0-9]{1,2})0{0,6})? ?元?")
 
 
 def yuan(fen: int) -> str:
@@ -23,12 +24,13 @@ def price(fen: int) -> str:
 
 
 def parse_yuan(text: str) -> int:
-    match = AMOUNT.fullmatch(text.translate(FULL_WIDTH).strip())
-    if not match:
+    match = AMOUNT.fullmatch(tidy(text).replace("。", "."))
+    # Folding would read 1² as 12.
+    if not match or any(each.isnumeric() and not each.isdecimal() for each in text):
         raise ValidationError(
-            _("Write an amount in yuan like 12.30: no sign or comma, at most nine digits and two decimals.")
+            _("Write an amount in yuan like 12.30 or 1,280.00: no sign, up to nine digits and two decimals.")
         )
-    return int(match[1]) * 100 + int((match[2] or "").ljust(2, "0"))
+    return int(match[1].replace(",", "")) * 100 + int((match[2] or "").ljust(2, "0"))
 
 
 class YuanFormField(forms.Field):
