@@ -1,4 +1,5 @@
-from datetime import timedelta
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
 from functools import partial
 from typing import Any
 
@@ -12,20 +13,57 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action, display
 from unfold.forms import BaseDialogForm
-from unfold.widgets import UnfoldAdminIntegerFieldWidget
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminIntegerFieldWidget
 
-from coupons import code_admin  # noqa: F401  Registers codes and redemptions.
-from coupons.models import MOST_CODES, Coupon
+from coupons import code_admin, shop_admin  # noqa: F401  Registers codes, redemptions and shops.
+from coupons.models import MOST_CODES, Coupon, Shop
 from readingsite.core.admin_tools import confirmed
+from readingsite.core.money import price
 from readingsite.pool import background, stock
 from readingsite.pool.admin_base import TERMS, RewardAdmin
 from readingsite.pool.admin_form import RewardForm
+from readingsite.pool.counts import exact_tally
+
+SHOPS = (_("Shops"), {"fields": ["shops"]})
+CLOSES_TOO_LATE = _("It must close by the time that its codes expire.")
+
+
+def _closes_after(last_day: date, closes_at: datetime) -> bool:
+    return timezone.localdate(closes_at - timedelta(microseconds=1)) > last_day
+
+
+def _contradictions(terms: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Each field at fault, and why. Not in the model, because the API has always taken such terms."""
+    amount_fen, percent = terms.get("amount_off_fen"), terms.get("percent_off")
+    most_fen, spend_fen = terms.get("max_discount_fen"), terms.get("min_spend_fen") or 0
+    if amount_fen and most_fen and most_fen != amount_fen:
+        yield (
+            "max_discount_fen",
+            _("A largest discount is for a percent off. With %(amount)s off, leave it empty.")
+            % {"amount": price(amount_fen)},
+        )
+    if amount_fen and 0 < spend_fen < amount_fen:
+        yield (
+            "min_spend_fen",
+            _("It is less than the %(amount)s off. Raise it, or leave it empty.")
+            % {"amount": price(amount_fen)},
+        )
+    if percent and most_fen and (least_fen := Coupon(percent_off=percent).discount_fen(spend_fen)) > most_fen:
+        yield (
+            "max_discount_fen",
+            _("No order would get the percent off, which is %(amount)s at the minimum spend.")
+            % {"amount": price(least_fen)},
+        )
+    last_day, closes_at = terms.get("valid_until"), terms.get("closes_at")
+    if last_day and closes_at and _closes_after(last_day, closes_at):
+        yield "closes_at", CLOSES_TOO_LATE
 
 
 class CouponForm(RewardForm):
     EMPTY_MEANS_ZERO = (*RewardForm.EMPTY_MEANS_ZERO, "min_spend_fen", "stock")
 
     class Meta:
+        widgets = {"shops": UnfoldAdminCheckboxSelectMultipleWidget}
         help_texts = {
             "stock": _(
                 "How many codes to generate. For a partner's codes, leave it empty, save, and upload them."
@@ -38,14 +76,16 @@ class CouponForm(RewardForm):
         values = super().clean()
         if values.get("source") == Coupon.Source.PARTNER:
             values["stock"] = self.instance.units.count() if self.instance.pk else 0
+        for name, reason in list(_contradictions(values)):
+            self.add_error(name, reason)
         return values
 
     def clean_closes_at(self) -> Any:
         closes_at, last_day = self.cleaned_data["closes_at"], self.instance.valid_until
         if self.is_draft or not last_day:
             return closes_at
-        if not closes_at or timezone.localdate(closes_at - timedelta(microseconds=1)) > last_day:
-            raise ValidationError(_("It must close by the time that its codes expire."))
+        if not closes_at or _closes_after(last_day, closes_at):
+            raise ValidationError(CLOSES_TOO_LATE)
         return closes_at
 
 
@@ -58,6 +98,15 @@ class StockForm(BaseDialogForm):
     )
 
 
+def _stock_figures(coupon: Coupon) -> Iterator[str]:
+    units = exact_tally(coupon)
+    counts = {"stock": f"{coupon.stock:,}", "won": f"{units.won:,}", "free": f"{units.free:,}"}
+    yield _("The stock is %(stock)s: %(won)s claimed and %(free)s unclaimed.") % counts
+    yield (
+        _("Each one fewer withdraws an unclaimed code. The lowest, %(won)s, withdraws all %(free)s.") % counts
+    )
+
+
 @admin.register(Coupon)
 class CouponAdmin(RewardAdmin):
     form = CouponForm
@@ -66,10 +115,15 @@ class CouponAdmin(RewardAdmin):
         (None, {"fields": ["title", "description", "source", "stock"]}),
         (_("Discount"), {"fields": ["amount_off_fen", "percent_off", "max_discount_fen", "min_spend_fen"]}),
         (_("Validity"), {"fields": ["valid_until", "valid_days"]}),
+        SHOPS,
         *TERMS,
     ]
     actions_detail = ["upload_codes", "change_stock", *RewardAdmin.actions_detail]
     OFFERED = RewardAdmin.OFFERED | {"change_stock": Coupon.RUNNING}
+
+    def get_fieldsets(self, request: HttpRequest, obj: Coupon | None = None) -> Any:
+        any_shop = Shop.objects.exists()
+        return [part for part in super().get_fieldsets(request, obj) if any_shop or part is not SHOPS]
 
     @display(description=_("Discount"))
     def worth(self, coupon: Coupon) -> str:
@@ -94,10 +148,12 @@ class CouponAdmin(RewardAdmin):
         permissions=["change"],
         form=StockForm,
         icon="inventory_2",
+        figures=_stock_figures,
     )
     def change_stock(self, request: Any, coupon: Coupon, new_stock: int) -> None:
         if coupon.source == Coupon.Source.PARTNER and new_stock > coupon.stock:
             raise ValidationError(_("A partner's codes cannot be generated. Upload them instead."))
+        change = {"old": f"{coupon.stock:,}", "new": f"{new_stock:,}"}
         stock.set_stock(coupon, new_stock, by=request.user)
         background.run(partial(stock.restock, coupon), units=max(new_stock, coupon.stock))
-        messages.success(request, _("The stock is changed."))
+        messages.success(request, _("The stock is changed from %(old)s to %(new)s.") % change)

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from coupons.models import MOST_CODES, Coupon
+from coupons.models import MOST_CODES, Coupon, Shop
 from readingsite.core.api import AnswerSerializer, YuanField, refusals, staff_with
 from readingsite.pool import api as pool
 
@@ -27,12 +27,25 @@ class OfferSerializer(serializers.Serializer):
 
 
 class NewCouponSerializer(pool.TermsSerializer, OfferSerializer):
-    pass
+    shops = serializers.SlugRelatedField(
+        slug_field="public_id",
+        queryset=Shop.objects.all(),
+        many=True,
+        required=False,
+        help_text="The ids of the only shops that take it. Default: every shop.",
+    )
+
+
+class ShopSerializer(serializers.Serializer):
+    id = serializers.CharField(source="public_id")
+    name = serializers.CharField()
+    address = serializers.CharField()
 
 
 class CouponSerializer(pool.RewardSerializer, OfferSerializer):
     stock = serializers.IntegerField()
     stock_left = serializers.IntegerField(source="tally.free")
+    shops = ShopSerializer(many=True, help_text="Empty means every shop.")
 
 
 class ClaimedSerializer(AnswerSerializer):

@@ -5,3 +5,6 @@ from django.utils.translation import gettext_lazy as _
 class CouponsConfig(AppConfig):
     name = "coupons"
     verbose_name = _("Coupons")
+
+    def ready(self) -> None:
+        from coupons import holdings  # noqa: F401  Connects its receivers.

@@ -18,9 +18,12 @@ def breaches() -> Iterator[str]:
         yield f"unit {unit_id}: has {count} live redemptions"
     for unit_id in live.filter(unit__reversal__isnull=False).values_list("unit", flat=True):
         yield f"unit {unit_id}: both redeemed and reversed"
+    orders = Redemption.objects.values_list("unit", "shop", "order_key").annotate(count=Count("pk"))
+    for unit_id, _shop, _order, count in orders.filter(count__gt=1):
+        yield f"unit {unit_id}: has {count} redemptions for one order of one shop"
     for pk in Unit.objects.filter(reward__kind="coupon", code=None).values_list("pk", flat=True):
         yield f"unit {pk}: belongs to a coupon but has no code"
-    coupons = Coupon.objects.in_bulk()
+    coupons = Coupon.objects.prefetch_related("shops").in_bulk()
     redemptions, last = Redemption.objects.select_related("unit").order_by("pk"), 0
     while chunk := list(redemptions.filter(pk__gt=last)[:CHUNK]):
         for redemption in chunk:
@@ -38,6 +41,12 @@ def _faults(redemption: Redemption, coupon: Coupon | None) -> Iterator[str]:
         yield "its live mark and its rollback disagree"
     if redemption.order_key != exact_key(redemption.order_id):
         yield "a repeat of its order would not find it"
+    if redemption.shop_key != (redemption.shop_id or 0):
+        yield "its shop and its shop's key disagree"
+    if (named := {shop.pk for shop in coupon.shops.all()}) and redemption.shop_id not in named:
+        yield "was made at a shop that its coupon does not name"
+    if redemption.rolled_back_by_id and not redemption.rolled_back_at:
+        yield "names who rolled it back, but still stands"
     if redemption.order_total_fen < coupon.min_spend_fen:
         yield f"its order is below the minimum spend of {price(coupon.min_spend_fen)}"
     if redemption.discount_fen != (due_fen := coupon.discount_fen(redemption.order_total_fen)):

@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, urlencode
 from django import forms
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext
@@ -16,8 +16,8 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from coupons import redeeming
-from coupons.models import Redemption
+from coupons import redeeming, shops
+from readingsite.accounts.models import name_of
 from readingsite.core.channels import share_link
 from readingsite.core.money import YuanFormField
 from readingsite.core.outcomes import Outcome, Refused
@@ -57,7 +57,9 @@ def for_cashiers(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespons
     @require_http_methods(["GET", "HEAD", "POST"])
     @login_required
     @wraps(view)
-    def guarded(request: HttpRequest, **kwargs: str) -> HttpResponse:
+    def guarded(request: Any, **kwargs: str) -> HttpResponse:
+        if request.user.is_frozen:  # First, since a frozen account has no permissions.
+            return refusal_page(request, Outcome.FROZEN)
         if not request.user.has_perm("coupons.add_redemption"):
             detail = gettext("This page is for the shop. Show your QR code to the cashier.")
             return refusal_page(request, Outcome.FORBIDDEN, detail)
@@ -69,7 +71,8 @@ def for_cashiers(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespons
 @for_cashiers
 def counter(request: Any) -> HttpResponse:
     form = RedeemForm(request.POST) if request.method == "POST" else CheckForm(request.GET or None)
-    context: dict[str, Any] = {"form": form}
+    shop = shops.shop_of(request.user)
+    context: dict[str, Any] = {"form": form, "shop": shop}
     if not form.is_valid():
         return render(request, "coupons/cashier.html", context, status=400 if form.is_bound else 200)
     code, total_fen = form.cleaned_data["code"], form.cleaned_data["total"]
@@ -79,6 +82,7 @@ def counter(request: Any) -> HttpResponse:
             order_id = form.cleaned_data["order"]
             done = redeeming.redeem(code=code, order_id=order_id, order_total_fen=total_fen, by=request.user)
             return redirect("cashier_receipt", done.redemption.public_id)
+        shops.refuse_unless_good_at(shop, standing.coupon)
         standing.refuse_unless_usable()
         if total_fen:
             discount_fen = standing.quote_fen(total_fen)
@@ -86,7 +90,7 @@ def counter(request: Any) -> HttpResponse:
     except Refused as refusal:
         context["refusal"] = refusal
         if refusal.outcome is Outcome.ALREADY_USED:
-            context["used"] = Redemption.objects.filter(live_unit=standing.unit.pk).first()
+            context["used"] = shops.within_reach(request.user).filter(live_unit=standing.unit.pk).first()
         return render(request, "coupons/cashier.html", context, status=refusal.outcome.status)
     return render(request, "coupons/cashier.html", context)
 
@@ -94,14 +98,28 @@ def counter(request: Any) -> HttpResponse:
 @for_cashiers
 def receipt(request: Any, id: str) -> HttpResponse:
     """A POST undoes the redemption."""
-    redemption = get_object_or_404(Redemption.objects.select_related("unit__reward"), public_id=id)
+    receipts = shops.within_reach(request.user).select_related(
+        "unit__reward", "shop", "cashier", "rolled_back_by"
+    )
+    redemption, refusal = get_object_or_404(receipts, public_id=id), None
     if request.method == "POST":
         if not request.user.has_perm("coupons.change_redemption"):
             raise PermissionDenied
-        redeeming.roll_back(redemption, by=request.user)
-        return redirect("cashier_receipt", id)
-    bill = _bill(redemption.order_total_fen, redemption.discount_fen)
-    return render(request, "coupons/receipt.html", {"redemption": redemption, "bill": bill})
+        try:
+            redeeming.roll_back(redemption, by=request.user)
+            return redirect("cashier_receipt", id)
+        except Refused as error:
+            refusal = error
+    context = {
+        "redemption": redemption,
+        "refusal": refusal,
+        "bill": _bill(redemption.order_total_fen, redemption.discount_fen),
+        "cashier": name_of(redemption.cashier, redemption.cashier_id),
+        "undone_by": name_of(redemption.rolled_back_by, redemption.rolled_back_by_id),
+        "deadline": shops.undo_deadline(redemption, request.user),
+        "too_late": shops.is_too_late(redemption, request.user),
+    }
+    return render(request, "coupons/receipt.html", context, status=refusal.outcome.status if refusal else 200)
 
 
 def _bill(total_fen: int, discount_fen: int) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.forms import BaseDialogForm
 from unfold.widgets import UnfoldAdminTextInputWidget
 
-from coupons import redeeming
+from coupons import redeeming, shops
 from coupons.codes import CODE, normalise
 from coupons.models import Code, Coupon, Redemption
 from coupons.partner.upload_page import upload_page
@@ -50,6 +50,7 @@ class CodeAdmin(ReadOnlyAdmin):
     ordering = ("-pk",)
     show_full_result_count = False
     actions_detail = ("reverse",)
+    history_includes = ("redemptions",)
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(lambda request, pk: upload_page(self, request, pk))
@@ -83,7 +84,7 @@ class CodeAdmin(ReadOnlyAdmin):
         return unit.reversal.reason if hasattr(unit, "reversal") else "-"
 
     def offers(self, action_name: str, obj: Code) -> bool:
-        return redeeming.CodeStatus(obj).outcome in (Outcome.USABLE, Outcome.EXPIRED)
+        return redeeming.CodeStatus(obj).outcome in (Outcome.USABLE, Outcome.EXPIRED, Outcome.FROZEN)
 
     @confirmed(
         _("Reverse the win"),
@@ -99,10 +100,24 @@ class CodeAdmin(ReadOnlyAdmin):
 
 @admin.register(Redemption)
 class RedemptionAdmin(ReadOnlyAdmin):
-    list_display = ("code", "coupon", "order_id", "total", "discount", "redeemed_at", "rolled_back_at")
-    fields = ("public_id", *list_display)
-    list_filter = (("unit__reward", CouponFilter), "day", ("rolled_back_at", admin.EmptyFieldListFilter))
-    list_select_related = ("unit__reward",)
+    list_display = (
+        "code",
+        "coupon",
+        "shop",
+        "made_by",
+        "order_id",
+        "total",
+        "discount",
+        "redeemed_at",
+        "rolled_back_at",
+    )
+    fields = ("public_id", *list_display, "undone_by")
+    list_filter = (
+        ("unit__reward", CouponFilter),
+        "shop",
+        "day",
+        ("rolled_back_at", admin.EmptyFieldListFilter),
+    )
     search_fields = ("order_id",)
     search_help_text = _("A whole code, order or id")
     show_full_result_count = False
@@ -111,6 +126,14 @@ class RedemptionAdmin(ReadOnlyAdmin):
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         """Django would let in whoever may roll back, and a rolled-back code can be spent."""
         return request.user.has_perm("coupons.view_redemption")
+
+    def has_roll_back_permission(self, request: HttpRequest, object_id: Any = None) -> bool:
+        return any(map(request.user.has_perm, [shops.ROLL_BACK_ANY, "coupons.change_redemption"]))
+
+    def get_queryset(self, request: Any) -> QuerySet[Redemption]:
+        """Office staff see every shop's, and a shop's own people only theirs."""
+        rows = shops.within_reach(request.user) if shops.shop_of(request.user) else Redemption.objects.all()
+        return rows.select_related("unit__reward", "shop", "cashier", "rolled_back_by")
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         if term := search_term.replace("\0", "").strip():
@@ -126,6 +149,14 @@ class RedemptionAdmin(ReadOnlyAdmin):
     def coupon(self, redemption: Redemption) -> str:
         return redemption.unit.reward.title
 
+    @admin.display(description=_("cashier"))
+    def made_by(self, redemption: Redemption) -> str:
+        return name_of(redemption.cashier, redemption.cashier_id) or "-"
+
+    @admin.display(description=_("rolled back by"))
+    def undone_by(self, redemption: Redemption) -> str:
+        return name_of(redemption.rolled_back_by, redemption.rolled_back_by_id) or "-"
+
     @admin.display(description=_("order total"), ordering="order_total_fen")
     def total(self, redemption: Redemption) -> str:
         return price(redemption.order_total_fen)
@@ -140,7 +171,7 @@ class RedemptionAdmin(ReadOnlyAdmin):
     @confirmed(
         _("Roll back"),
         _("The code can then be used for another order. The shop is not told."),
-        permissions=["coupons.change_redemption"],
+        permissions=["roll_back"],
         icon="undo",
     )
     def roll_back(self, request: Any, redemption: Redemption) -> None:

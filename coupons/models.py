@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Decimal
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -9,13 +9,66 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
 from coupons.codes import new_code
+from readingsite.accounts.models import User, lasting_link
+from readingsite.core.folding import fold
 from readingsite.core.money import FenField, price
+from readingsite.core.sql import exact_key
 from readingsite.pool.models import Reward, Unit, Worth, new_public_id
 
 MOST_CODES = 1_000_000
 ORDER_ID_LIMIT = 128
+USUAL_UNDO_MINUTES = 30
+
+
+class Shop(models.Model):
+    """Where codes are redeemed. Cashiers who are in none share one, which has no row: it is None."""
+
+    public_id = models.CharField(_("id"), max_length=16, unique=True, default=new_public_id, editable=False)
+    name = models.CharField(_("shop's name"), max_length=100)
+    name_key = models.CharField(max_length=64, unique=True, editable=False)
+    address = models.CharField(
+        _("street address"), max_length=200, blank=True, help_text=_("Readers see it on the shop's coupons.")
+    )
+    undo_minutes = models.PositiveIntegerField(
+        _("minutes to undo"),
+        default=USUAL_UNDO_MINUTES,
+        validators=[MaxValueValidator(525_600)],
+        help_text=_("How long a cashier can undo a redemption. Finance can roll one back at any age."),
+    )
+
+    class Meta:
+        verbose_name = _("shop")
+        verbose_name_plural = _("shops")
+        ordering = ["name", "pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.name_key = exact_key(fold(self.name))
+        super().save(*args, **kwargs)
+
+    def clean(self) -> None:
+        if Shop.objects.filter(name_key=exact_key(fold(self.name))).exclude(pk=self.pk).exists():
+            raise ValidationError({"name": _("Another shop has this name.")})
+
+
+class Cashier(models.Model):
+    """Puts an account in a shop. Its role, not this row, lets it redeem."""
+
+    account = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="+")
+    shop = models.ForeignKey(Shop, models.PROTECT, related_name="cashiers")
+
+    class Meta:
+        verbose_name = _("cashier")
+        verbose_name_plural = _("cashiers")
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.account} · {self.shop}"
 
 
 class Coupon(Reward):
@@ -45,6 +98,13 @@ class Coupon(Reward):
         blank=True,
         validators=[MinValueValidator(1), MaxValueValidator(3650)],
         help_text=_("To the end of that day. With a date as well, the earlier applies."),
+    )
+    shops = models.ManyToManyField(
+        Shop,
+        blank=True,
+        related_name="coupons",
+        verbose_name=_("shops"),
+        help_text=_("With none chosen, it can be used at every shop."),
     )
 
     class Meta:
@@ -139,6 +199,12 @@ class Redemption(models.Model):
     )
     # The unit's id until a rollback. MySQL has no conditional unique key, but lets NULL repeat.
     live_unit = models.PositiveBigIntegerField(null=True, unique=True, editable=False)
+    shop = models.ForeignKey(
+        Shop, models.PROTECT, null=True, blank=True, related_name="redemptions", verbose_name=_("shop")
+    )
+    # The shop's id, or 0 for the shared one, since a unique key would let NULL repeat.
+    shop_key = models.PositiveBigIntegerField(default=0, editable=False)
+    cashier = lasting_link(_("cashier"), blank=True, db_index=False)
     order_id = models.CharField(_("order"), max_length=ORDER_ID_LIMIT)
     order_key = models.CharField(max_length=64, db_index=True, editable=False)  # exact_key(order_id)
     order_total_fen = FenField(_("order total"))
@@ -146,14 +212,24 @@ class Redemption(models.Model):
     redeemed_at = models.DateTimeField(_("redeemed at"), default=timezone.now)
     day = models.DateField(_("day"), default=timezone.localdate, db_index=True)
     rolled_back_at = models.DateTimeField(_("rolled back at"), null=True, blank=True)
+    rolled_back_by = lasting_link(_("rolled back by"), blank=True, db_index=False)
 
     class Meta:
         verbose_name = _("redemption")
         verbose_name_plural = _("redemptions")
         # Adding is quoting and redeeming; changing is rolling back.
         default_permissions = ("add", "change", "view")
+        permissions = [
+            ("roll_back_any_redemption", gettext_noop("Can roll back any shop's redemption, at any age"))
+        ]
         constraints = [
-            models.UniqueConstraint(fields=["unit", "order_key"], name="one_redemption_per_order"),
+            models.UniqueConstraint(
+                fields=["unit", "shop_key", "order_key"], name="one_redemption_per_shop_order"
+            ),
+            models.CheckConstraint(
+                condition=Q(shop=None, shop_key=0) | Q(shop__isnull=False, shop_key=F("shop")),
+                name="redemption_keyed_by_its_shop",
+            ),
             models.CheckConstraint(
                 condition=Q(rolled_back_at=None, live_unit__isnull=False, live_unit=F("unit"))
                 | Q(rolled_back_at__isnull=False, live_unit=None),

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
+from django.db.models import prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
@@ -23,6 +24,7 @@ def my_coupons(request: Any) -> HttpResponse:
     mine = map(CodeStatus, claimed_codes().filter(reader=request.user).order_by("-won_at", "-pk"))
     ordered = sorted(mine, key=lambda standing: standing.outcome is not Outcome.USABLE)
     page = Paginator(ordered, PER_PAGE).get_page(request.GET.get("page"))
+    prefetch_related_objects([each.coupon for each in page], "shops")
     rows = [
         (each, qr_code(link_for(str(each.unit.code))) if each.outcome is Outcome.USABLE else None)
         for each in page

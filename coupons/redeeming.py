@@ -5,12 +5,13 @@ from datetime import date
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from coupons import shops
 from coupons.codes import CODE, normalise
 from coupons.models import Code, Coupon, Redemption
 from readingsite.accounts.models import Action, User
@@ -24,7 +25,10 @@ STATE_NAMES = {
     Outcome.ALREADY_USED: gettext_lazy("Used"),
     Outcome.EXPIRED: gettext_lazy("Expired"),
     Outcome.REVERSED: gettext_lazy("Reversed"),
+    Outcome.FROZEN: gettext_lazy("Account frozen"),
 }
+# The accounts whose codes are held. An account that was deleted in good standing leaves its codes usable.
+BARRED = Q(is_frozen=True) | Q(is_active=False)
 
 
 def claimed_codes() -> QuerySet[Code]:
@@ -35,6 +39,7 @@ def claimed_codes() -> QuerySet[Code]:
         .annotate(
             is_used=Exists(Redemption.objects.filter(live_unit=OuterRef("pk"))),
             is_reversed=Exists(Reversal.objects.filter(unit=OuterRef("pk"))),
+            is_held=Exists(User.objects.filter(BARRED, pk=OuterRef("reader"))),
         )
     )
 
@@ -61,6 +66,8 @@ class CodeStatus:
             return Outcome.ALREADY_USED
         if self.last_day and self.last_day < timezone.localdate():
             return Outcome.EXPIRED
+        if self.unit.is_held:  # type: ignore[attr-defined]
+            return Outcome.FROZEN
         return Outcome.USABLE
 
     @property
@@ -72,6 +79,8 @@ class CodeStatus:
         if outcome is Outcome.EXPIRED and self.last_day:
             detail = _("This code has expired: its last day was %(day)s.")
             raise Refused(outcome, detail % {"day": date_format(self.last_day)})
+        if outcome is Outcome.FROZEN:
+            raise Refused(outcome, _("The customer's account is frozen, so this code cannot be used now."))
         if outcome is not Outcome.USABLE:
             raise Refused(outcome)
 
@@ -114,19 +123,25 @@ def _locked(unit_id: int) -> CodeStatus:
 @retry_deadlocks
 @transaction.atomic
 def redeem(*, code: str, order_id: str, order_total_fen: int, by: User | None) -> Redeemed:
+    """For an order of `by`'s shop. Another shop's order with the same id is another order."""
+    shops.refuse_if_frozen(by)
     standing = _locked(look_up(code).unit.pk)
-    unit, order_key = standing.unit, exact_key(order_id)
+    unit, order_key, shop = standing.unit, exact_key(order_id), shops.shop_of(by)
     # Before any other check: a repeat gets its answer even if the code has expired since.
-    if earlier := Redemption.objects.filter(unit=unit, order_key=order_key).first():
+    if earlier := shops.own_redemptions(by, shop).filter(unit=unit, order_key=order_key).last():
         if earlier.rolled_back_at:
             raise Refused(Outcome.ROLLED_BACK)
         if earlier.order_total_fen != order_total_fen:
             raise Refused(Outcome.ORDER_MISMATCH)
         return Redeemed(earlier, is_new=False)
+    shops.refuse_unless_good_at(shop, standing.coupon)
     now = timezone.now()  # Before the check, so that a code is never on record as used after its last day.
     redemption = Redemption.objects.create(
         unit=unit,
         live_unit=unit.pk,
+        shop=shop,
+        shop_key=shop.pk if shop else 0,
+        cashier=by,
         order_id=order_id,
         order_key=order_key,
         order_total_fen=order_total_fen,
@@ -140,11 +155,16 @@ def redeem(*, code: str, order_id: str, order_total_fen: int, by: User | None) -
 
 @retry_deadlocks
 @transaction.atomic
-def roll_back(redemption: Redemption, *, by: User | None) -> None:
+def roll_back(redemption: Redemption, *, by: User | None, any_age: bool = False) -> None:
     """Frees the code for another order. A repeat changes nothing."""
+    shops.refuse_if_frozen(by)
+    if by and not shops.within_reach(by).filter(pk=redemption.pk).exists():
+        raise Refused(Outcome.NOT_FOUND)
     _lock(redemption.unit_id)
     live = Redemption.objects.filter(pk=redemption.pk, rolled_back_at=None)
-    if live.update(live_unit=None, rolled_back_at=timezone.now()):
+    if by and not any_age and live.exists() and shops.is_too_late(redemption, by):
+        raise Refused(Outcome.TOO_LATE)
+    if live.update(live_unit=None, rolled_back_at=timezone.now(), rolled_back_by=by):
         Action.log(by, Action.Kind.ROLL_BACK, redemption, _amounts(redemption))
     redemption.refresh_from_db()
 

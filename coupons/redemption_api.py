@@ -6,7 +6,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.views import APIView
 
-from coupons import redeeming
+from coupons import redeeming, shops
 from coupons.models import ORDER_ID_LIMIT, Redemption
 from readingsite.core.api import AnswerSerializer, YuanField, answer, refusals, staff_with, validated
 from readingsite.core.money import yuan
@@ -18,11 +18,13 @@ CODE_REFUSALS = (
     Outcome.EXPIRED,
     Outcome.REVERSED,
     Outcome.BELOW_MINIMUM,
+    Outcome.WRONG_SHOP,
+    Outcome.FROZEN,
 )
 
 
 class BasketSerializer(serializers.Serializer):
-    code = serializers.CharField(max_length=200, help_text="Case, outer spaces and width do not matter.")
+    code = serializers.CharField(max_length=200, help_text="Case, width, spaces and dashes do not matter.")
     order_total = YuanField(source="order_total_fen", help_text="Before the discount.")
 
 
@@ -48,7 +50,13 @@ class RolledBackSerializer(AnswerSerializer):
     id = serializers.CharField()
 
 
-class QuoteView(APIView):
+class ShopView(APIView):
+    def check_permissions(self, request: Any) -> None:
+        shops.refuse_if_frozen(request.user)  # First, since a frozen account has no permissions.
+        super().check_permissions(request)
+
+
+class QuoteView(ShopView):
     permission_classes = staff_with("coupons.add_redemption")
 
     @extend_schema(request=BasketSerializer, responses={200: QuoteSerializer, **refusals(*CODE_REFUSALS)})
@@ -56,6 +64,7 @@ class QuoteView(APIView):
         """What redeeming would give: `usable`, or the same refusal. Changes and reserves nothing."""
         basket = validated(BasketSerializer, request)
         standing = redeeming.look_up(basket["code"])
+        shops.refuse_unless_good_at(shops.shop_of(request.user), standing.coupon)
         return answer(
             Outcome.USABLE,
             discount=yuan(standing.quote_fen(basket["order_total_fen"])),
@@ -65,7 +74,7 @@ class QuoteView(APIView):
         )
 
 
-class RedemptionsView(APIView):
+class RedemptionsView(ShopView):
     permission_classes = staff_with("coupons.add_redemption")
 
     @extend_schema(
@@ -88,12 +97,17 @@ class RedemptionsView(APIView):
         )
 
 
-class RollbackView(APIView):
+class RollbackView(ShopView):
     permission_classes = staff_with("coupons.change_redemption")
 
-    @extend_schema(request=None, responses={200: RolledBackSerializer, **refusals()})
+    @extend_schema(
+        request=None, responses={200: RolledBackSerializer, **refusals(Outcome.FROZEN, Outcome.TOO_LATE)}
+    )
     def post(self, request: Any, id: str) -> HttpResponse:
-        """Frees the code for another order: 200 `rolled_back`, for a repeat too."""
+        """Frees the code for another order: 200 `rolled_back`, for a repeat too.
+
+        Another shop's redemption is `not_found`. A token has no time limit, and a session has the counter's.
+        """
         redemption = get_object_or_404(Redemption, public_id=id)
-        redeeming.roll_back(redemption, by=request.user)
+        redeeming.roll_back(redemption, by=request.user, any_age=request.auth is not None)
         return answer(Outcome.ROLLED_BACK, status=200, id=redemption.public_id)

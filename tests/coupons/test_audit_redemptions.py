@@ -3,10 +3,11 @@ from datetime import timedelta
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
+from django.db.models import F
 from django.utils import timezone
 
 from coupons import audit, redeeming
-from coupons.models import Redemption
+from coupons.models import Redemption, Shop
 from readingsite.pool.models import Reversal, Unit
 from tests.support import make
 
@@ -34,6 +35,8 @@ PLANTED = {
     "after the code's last day": change(day=timezone.localdate() + timedelta(days=30)),
     "would not find it": change(order_id="Second"),
     "not of a code that a reader won": move_to_a_free_code,
+    "does not name": lambda used: used.unit.reward.specific.shops.add(Shop.objects.create(name="Elsewhere")),
+    "but still stands": change(rolled_back_by=1),
     "both redeemed and reversed": lambda used: Reversal.objects.create(unit=used.unit, reason="Planted"),
     "has no code": lambda used: Unit.objects.filter(pk=used.unit_id).update(code=None, amount_fen=1),
 }
@@ -57,8 +60,10 @@ def test_breaches_that_a_lost_constraint_lets_in_are_reported(used):
         pytest.skip("MySQL cannot switch its checks off for one session")
     with connection.cursor() as cursor:
         cursor.execute(ignore[connection.vendor].format(1))
-        Redemption.objects.update(rolled_back_at=None)
+        Redemption.objects.update(rolled_back_at=None, order_key="same", shop_key=F("pk"))
         cursor.execute(ignore[connection.vendor].format(0))
     found = "\n".join(audit.breaches())
     assert "has 2 live redemptions" in found
+    assert "has 2 redemptions for one order of one shop" in found
+    assert "its shop's key disagree" in found
     assert "its live mark and its rollback disagree" in found

@@ -56,9 +56,9 @@ def test_finance_reverses_a_win_with_a_post_and_a_reason(client, finance, editor
     assert Reversal.objects.get().unit_id == unit.pk
 
 
-def test_rolling_back_in_the_admin_needs_its_permission(client, finance, admin_user, used):
+def test_rolling_back_in_the_admin_needs_its_permission(client, editor, admin_user, used):
     url = f"{REDEMPTIONS}{used.pk}/roll_back/"
-    client.force_login(finance)
+    client.force_login(editor)
     assert client.post(url, CONFIRMED).status_code == 403
     client.force_login(admin_user)
     assert client.post(url, CONFIRMED, follow=True).status_code == 200

@@ -39,6 +39,16 @@ def test_twenty_repeats_of_one_order_all_succeed_once(reader):
     assert Redemption.objects.count() == 1
 
 
+def test_two_shops_racing_with_one_order_id_give_one_winner(api, north, south, reader):
+    body = {"code": make.win(make.coupon(), reader).code, "order_id": "1001", "order_total": "30"}
+    tills = [north, south] * 5
+    answers = at_once(partial(api(till.account).post, "/api/v1/redemptions/", body) for till in tills)
+    winner = Redemption.objects.get().shop
+    assert [each.json()["outcome"] for each in answers] == [
+        "redeemed" if till.shop == winner else "already_used" for till in tills
+    ]
+
+
 @pytest.fixture
 def no_guards(monkeypatch):
     """Takes away the row lock and the unique key."""

@@ -1,0 +1,80 @@
+import pytest
+
+from coupons.models import Coupon
+from readingsite.pool import lifecycle
+from tests.support import make
+
+COUPONS = "/admin/coupons/coupon/"
+DRAFT = {"title": "Tea", "source": "generated", "stock": 5}
+
+
+@pytest.fixture
+def desk(client, editor):
+    client.force_login(editor)
+    return client
+
+
+@pytest.mark.parametrize(
+    ("terms", "field"),
+    [
+        ({"amount_off_fen": "100", "max_discount_fen": "5"}, "max_discount_fen"),
+        ({"amount_off_fen": "5", "max_discount_fen": "100"}, "max_discount_fen"),
+        ({"amount_off_fen": "100", "min_spend_fen": "10"}, "min_spend_fen"),
+        ({"percent_off": "10", "min_spend_fen": "100", "max_discount_fen": "9.99"}, "max_discount_fen"),
+        (
+            {
+                "amount_off_fen": "5",
+                "valid_until": "2099-01-01",
+                "closes_at_0": "2099-01-02",
+                "closes_at_1": "00:01",
+            },
+            "closes_at",
+        ),
+    ],
+)
+def test_terms_that_contradict_each_other_are_refused(desk, terms, field):
+    assert list(desk.post(f"{COUPONS}add/", DRAFT | terms).context["adminform"].form.errors) == [field]
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [
+        {"amount_off_fen": "1,000.00", "min_spend_fen": "¥1,000"},
+        {"percent_off": "10", "min_spend_fen": "100", "max_discount_fen": "10"},
+    ],
+)
+def test_terms_that_only_just_agree_are_saved(desk, terms):
+    assert desk.post(f"{COUPONS}add/", DRAFT | terms).status_code == 302
+
+
+def test_the_api_still_takes_a_capped_amount_and_the_coupon_can_be_edited(api, desk, editor):
+    terms = {"title": "Tea", "stock": 2, "amount_off": "100", "max_discount": "5"}
+    assert api(editor).post("/api/v1/coupons/", terms).status_code == 201
+    desk.post(f"{COUPONS}{Coupon.objects.get().pk}/change/", {"title": "Green tea"})
+    assert Coupon.objects.get(title="Green tea").discount_fen(20_000) == 500
+
+
+def test_a_site_without_shops_is_not_asked_for_them(desk):
+    assert "shops" not in desk.get(f"{COUPONS}add/").context["adminform"].form.fields
+
+
+def test_a_drafts_shops_can_change_until_it_is_published(desk, north, south):
+    form = DRAFT | {"amount_off_fen": "5"}
+    desk.post(f"{COUPONS}add/", form | {"shops": [north.shop.pk]})
+    coupon = Coupon.objects.get()
+    url = f"{COUPONS}{coupon.pk}/change/"
+    desk.post(url, form | {"shops": [south.shop.pk]})
+    lifecycle.publish(coupon, by=None)
+    desk.post(url, {"title": "Tea", "shops": [north.shop.pk]})
+    desk.post(url, {"title": "Green tea"})
+    assert list(Coupon.objects.get(title="Green tea").shops.all()) == [south.shop]
+
+
+def test_changing_the_stock_gives_its_figures_before_and_after(desk, reader):
+    coupon = make.coupon(stock=5)
+    make.win(coupon, reader)
+    url = f"{COUPONS}{coupon.pk}/change_stock/"
+    dialog = desk.get(url).text
+    assert "The stock is 5: 1 claimed and 4 unclaimed." in dialog
+    assert "The lowest, 1, withdraws all 4." in dialog
+    assert "from 5 to 2" in desk.post(url, {"_form_submitted": "true", "new_stock": 2}, follow=True).text
