@@ -1,23 +1,122 @@
-from typing import Any
+from typing import Any, ClassVar
 
-from django.contrib.auth.models import AbstractUser
+from django.contrib.auth import hashers
+from django.contrib.auth.models import AbstractUser, Permission, UserManager
+from django.core.exceptions import ValidationError
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 from rest_framework.authtoken.models import Token
 
+from readingsite.accounts.usernames import ExactCharField, UsernameKeyField, username_key
+from readingsite.core.folding import fold, tidy
+
+NAME_TAKEN = _("A user with that username already exists.")
+
+
+def permission_names(permissions: models.QuerySet[Permission]) -> set[str]:
+    rows = permissions.order_by().values_list("content_type__app_label", "codename")
+    return {f"{app}.{codename}" for app, codename in rows}
+
+
+class AccountManager(UserManager["User"]):
+    def named(self, typed: str) -> list["User"]:
+        """The accounts with this name, however it is typed. Only twins make several: the closest is first."""
+        # By the name too, for a row that was written past the model and has no right key.
+        found = self.filter(Q(username_key=username_key(typed)) | Q(username=typed)).order_by("pk")
+        same = [user for user in found if fold(user.username) == fold(typed)]
+        return sorted(same, key=lambda user: (user.username != typed, user.username.lower() != typed.lower()))
+
+    def get_by_natural_key(self, username: str | None) -> "User":
+        for user in self.named(username or ""):
+            return user
+        raise self.model.DoesNotExist
+
 
 class User(AbstractUser):
+    username = ExactCharField(
+        _("username"),
+        max_length=150,
+        unique=True,
+        help_text=_("Required. 150 characters or fewer. Letters, digits and @/./+/-/_ only."),
+        validators=[AbstractUser.username_validator],
+        error_messages={"unique": NAME_TAKEN},
+    )
+    username_key = UsernameKeyField(max_length=64, null=True, editable=False)
+    # Above 0 only for twins: accounts that shared a key before keys had to differ.
+    twin_number = models.PositiveIntegerField(default=0, db_default=0, editable=False)
+    # "new:old": the session hashes after and before the password's hash was upgraded.
+    password_upgrade = models.CharField(max_length=129, default="", db_default="", editable=False)
     nickname = models.CharField(_("nickname"), max_length=64, blank=True)
     is_frozen = models.BooleanField(_("frozen"), default=False, editable=False)
     signup_address = models.GenericIPAddressField(_("sign-up address"), null=True, blank=True, db_index=True)
     signup_channel = models.CharField(_("sign-up channel"), max_length=32, blank=True)
 
+    objects: ClassVar[AccountManager] = AccountManager()
+
     class Meta:
         verbose_name = _("account")
         verbose_name_plural = _("accounts")
         permissions = [("freeze_user", gettext_noop("Can freeze and unfreeze a reader"))]
+        constraints = [
+            models.UniqueConstraint(fields=["username_key", "twin_number"], name="one_account_a_name")
+        ]
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        only = kwargs.get("update_fields")
+        if (only is None or "username" in only) and self._has_new_name():
+            self.twin_number = 0
+            if only:
+                kwargs["update_fields"] = {*only, "username_key", "twin_number"}
+        super().save(*args, **kwargs)
+
+    def _has_new_name(self) -> bool:
+        return self.username_key != username_key(self.username)
+
+    @classmethod
+    def normalize_username(cls, username: Any) -> Any:
+        return tidy(username) if isinstance(username, str) else username
+
+    def clean(self) -> None:
+        if self._has_new_name():  # A twin keeps the spelling that tells it from the other.
+            super().clean()
+            if any(other != self for other in User.objects.named(self.username)):
+                raise ValidationError({"username": ValidationError(NAME_TAKEN, code="unique")})
+
+    def check_password(self, raw_password: str) -> bool:
+        return hashers.check_password(raw_password, self.password, self._upgrade_hash)
+
+    def _upgrade_hash(self, raw_password: str) -> None:
+        """Django's own would sign the reader out everywhere else, as a new password does."""
+        unchanged = User.objects.filter(pk=self.pk, password=self.password)
+        in_sessions = self.get_session_auth_hash()
+        self.password = hashers.make_password(raw_password)
+        self.password_upgrade = f"{super().get_session_auth_hash()}:{in_sessions}"
+        unchanged.update(password=self.password, password_upgrade=self.password_upgrade)
+
+    def get_session_auth_hash(self) -> str:
+        present = super().get_session_auth_hash()
+        after, _colon, before = self.password_upgrade.partition(":")
+        return before if after == present else present
+
+    def has_perm(self, perm: str, obj: Any = None) -> bool:
+        return not self.is_frozen and super().has_perm(perm, obj)
+
+    def has_module_perms(self, app_label: str) -> bool:
+        return not self.is_frozen and super().has_module_perms(app_label)
+
+    def granted_permissions(self) -> set[str]:
+        """What the account was given, even if it is frozen or turned off for now."""
+        by_role = Permission.objects.filter(group__user=self)
+        return permission_names(self.user_permissions.all()) | permission_names(by_role)
+
+    def may_act_on(self, other: "User") -> bool:
+        """False if the other account can do anything that this one cannot."""
+        if self.is_frozen:
+            return False
+        return self.is_superuser or (not other.is_superuser and self.has_perms(other.granted_permissions()))
 
     @property
     def display_name(self) -> str:
