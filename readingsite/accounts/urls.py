@@ -3,15 +3,15 @@
 from allauth.account import views
 from django.urls import path
 
-from readingsite.accounts import wechat_views
+from readingsite.accounts import password_views, wechat_views
 
 urlpatterns = [
-    path("login/", views.login, name="account_login"),
+    path("login/", password_views.login, name="account_login"),
     path("logout/", views.logout, name="account_logout"),
-    path("signup/", views.signup, name="account_signup"),
+    path("signup/", password_views.signup, name="account_signup"),
     path("inactive/", views.account_inactive, name="account_inactive"),
     path("reauthenticate/", views.reauthenticate, name="account_reauthenticate"),
-    path("password/change/", views.password_change, name="account_change_password"),
+    path("password/change/", password_views.password_change, name="account_change_password"),
     path("password/set/", views.password_set, name="account_set_password"),
     path("wechat/", wechat_views.connection, name="socialaccount_connections"),
     path("wechat/login/", wechat_views.login, name="weixin_login"),

@@ -38,7 +38,7 @@ def test_signing_in_returns_only_to_this_site(client, reader, wanted, reached):
 
 
 def test_a_taken_name_and_a_weak_password_are_refused_with_the_reason(client, reader):
-    assert "already exists" in sign_up(client, "READER").text
+    assert "already exists" in sign_up(client, "READER", "somebody-elses").text
     assert "too short" in sign_up(client, "new", "abc").text
     assert User.objects.count() == 1
 

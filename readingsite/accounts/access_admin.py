@@ -1,0 +1,76 @@
+"""What the admins of accounts and roles share: nobody gives more than they have, and changes are logged."""
+
+import textwrap
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.contrib.auth.models import Permission
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from readingsite.accounts.models import Action, User, permission_names
+
+SWITCHES = ("is_active", "is_staff", "is_superuser")
+LISTS = ("groups", "user_permissions", "permissions")
+DETAIL_LENGTH = 300
+
+
+class AccessForm(forms.ModelForm):
+    by: User
+
+    def clean(self) -> Any:
+        values = self.cleaned_data
+        given = {name: values[name] for name in LISTS if name in values}
+        if "groups" in given:
+            given["groups"] = Permission.objects.filter(group__in=given["groups"])
+        beyond = [name for name, each in given.items() if not self.by.has_perms(permission_names(each))]
+        if values.get("is_superuser") and not self.by.is_superuser:
+            beyond.append("is_superuser")
+        for name in beyond:
+            self.add_error(name, _("You cannot give a permission that you do not have."))
+        return super().clean()
+
+
+def _access_of(obj: Any) -> set[str]:
+    """In words that read the same in any language, as the log's details do."""
+    if obj is None:
+        return set()
+    if not isinstance(obj, User):
+        return permission_names(obj.permissions.all())
+    switches = {name.removeprefix("is_") for name in SWITCHES if getattr(obj, name)}
+    roles = {f"role:{name}" for name in obj.groups.values_list("name", flat=True)}
+    return switches | roles | permission_names(obj.user_permissions.all())
+
+
+class LoggedAccess(admin.ModelAdmin):
+    def get_form(self, request: Any, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        form: Any = super().get_form(request, obj, change=change, **kwargs)
+        form.by = request.user  # The class is made anew for each request.
+        return form
+
+    def save_form(self, request: Any, form: Any, change: bool) -> Any:
+        stored = self.model.objects.filter(pk=form.instance.pk).first()
+        form.name_before, form.access_before = str(stored or form.instance), _access_of(stored)
+        return super().save_form(request, form, change)
+
+    def save_related(self, request: Any, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        obj = form.instance
+        if form.name_before != str(obj):
+            Action.log(request.user, Action.Kind.RENAME, obj, f"{form.name_before} → {obj}")
+        before, after = form.access_before, _access_of(obj)
+        changes = [f"+{each}" for each in sorted(after - before)] + [
+            f"−{each}" for each in sorted(before - after)
+        ]
+        for detail in textwrap.wrap(" ".join(changes), DETAIL_LENGTH, break_on_hyphens=False):
+            Action.log(request.user, Action.Kind.CHANGE_ACCESS, obj, detail)
+
+    def delete_model(self, request: Any, obj: Any) -> None:
+        self.delete_queryset(request, self.model.objects.filter(pk=obj.pk))
+
+    @transaction.atomic
+    def delete_queryset(self, request: Any, queryset: Any) -> None:
+        for obj in queryset:
+            Action.log(request.user, Action.Kind.DELETE, obj)
+        super().delete_queryset(request, queryset)

@@ -1,0 +1,68 @@
+"""allauth's password pages, made to survive a second tap."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from allauth.account import views
+from allauth.account.adapter import get_adapter
+from allauth.account.utils import perform_login
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
+
+from readingsite.accounts.models import NAME_TAKEN, User
+
+View = Callable[[HttpRequest], HttpResponse]
+
+# Any older, and a taken name is somebody else's, whose limit on wrong passwords must not be spent.
+REPEAT_WITHIN = timedelta(minutes=10)
+
+
+def entrance(view: View) -> View:
+    """Signing in changes the CSRF token, so a second tap has a stale one. allauth only redirects it."""
+    protected = csrf_protect(view)
+    return csrf_exempt(lambda request: (view if request.user.is_authenticated else protected)(request))
+
+
+class SignUp(views.SignupView):
+    def form_valid(self, form: Any) -> HttpResponse:
+        try:
+            return super().form_valid(form)
+        except IntegrityError:
+            if not User.objects.named(form.cleaned_data["username"]):
+                raise
+            form.add_error("username", NAME_TAKEN)
+            return self.form_invalid(form)
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        """The name and password of an account just made are a repeat, and sign in."""
+        name, password = form.data.get("username", ""), form.cleaned_data.get("password1")
+        since = timezone.now() - REPEAT_WITHIN
+        if password and any(user.date_joined > since for user in User.objects.named(name)):
+            with suppress(ValidationError):  # Too many wrong passwords.
+                if user := get_adapter().authenticate(self.request, username=name, password=password):
+                    return perform_login(self.request, user, redirect_url=self.get_success_url())
+        return super().form_invalid(form)
+
+
+class ChangePassword(views.PasswordChangeView):
+    def form_invalid(self, form: Any) -> HttpResponse:
+        repeat = set(form.errors) == {"oldpassword"} and form.user.check_password(
+            form.cleaned_data["password1"]
+        )
+        if not repeat:
+            return super().form_invalid(form)
+        messages.success(self.request, _("That is already your password."))
+        return redirect(self.get_success_url())
+
+
+login = entrance(views.login)
+signup = entrance(SignUp.as_view())
+password_change = ChangePassword.as_view()

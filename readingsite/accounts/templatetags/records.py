@@ -1,0 +1,26 @@
+from typing import Any
+
+from django import template
+from django.contrib import admin
+from django.core.paginator import Page, Paginator
+from django.db.models import Model
+
+from readingsite.accounts.history import actions_on
+from readingsite.accounts.models import User
+from readingsite.accounts.signals import describe_holdings
+
+register = template.Library()
+
+
+@register.simple_tag(takes_context=True)
+def logged_actions(context: Any, obj: Model) -> Page:
+    """A model's admin may name related rows in `history_includes`."""
+    related = getattr(admin.site.get_model_admin(context["opts"].model), "history_includes", ())
+    return Paginator(actions_on(obj, related), 100).get_page(context["request"].GET.get("log"))
+
+
+@register.simple_tag
+def holdings(accounts: Any) -> list[str]:
+    ids = [accounts.pk] if isinstance(accounts, User) else [user.pk for user in accounts]
+    answers = describe_holdings.send(User, users=User.objects.filter(pk__in=ids))
+    return [sentence for _receiver, sentences in answers for sentence in sentences]

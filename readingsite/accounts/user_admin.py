@@ -1,0 +1,186 @@
+"""The admin's pages for accounts."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.models import Group
+from django.db import transaction
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.translation import gettext_lazy as _
+from unfold.forms import AdminPasswordChangeForm, BaseDialogForm, UserCreationForm
+from unfold.widgets import UnfoldAdminTextInputWidget
+
+from readingsite.accounts.access import admin_permissions, lacks_staff_status
+from readingsite.accounts.access_admin import AccessForm, LoggedAccess
+from readingsite.accounts.freezing import set_frozen
+from readingsite.accounts.labels import LabelledChoices, RoleFilter
+from readingsite.accounts.models import Action, User
+from readingsite.accounts.roles import CASHIER
+from readingsite.accounts.usernames import username_key
+from readingsite.core.admin_tools import Admin, admin_url, confirmed
+from readingsite.core.folding import tidy
+
+HISTORY = ["is_frozen", "signup_address", "signup_channel", "date_joined", "last_login"]
+
+
+class ReasonForm(BaseDialogForm):
+    reason = forms.CharField(label=_("Reason"), max_length=200, widget=UnfoldAdminTextInputWidget)
+
+
+class AccountForm(AccessForm):
+    def clean_username(self) -> str:
+        typed = self.cleaned_data["username"]
+        return typed if typed == self.instance.username else tidy(typed)
+
+
+class NewAccountForm(UserCreationForm):
+    def clean_username(self) -> str:
+        return tidy(self.cleaned_data["username"])
+
+
+class AttentionFilter(admin.SimpleListFilter):
+    title = _("needs attention")
+    parameter_name = "attention"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("twins", _("Same name as another account")), ("no_staff", _("A role but no staff status"))]
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> Any:
+        if self.value() == "twins":
+            shared = User.objects.values("username_key").annotate(n=Count("username_key")).filter(n__gt=1)
+            return queryset.filter(username_key__in=shared.values("username_key"))
+        if self.value() == "no_staff":
+            holders = Group.objects.exclude(name=CASHIER).values("user")
+            return queryset.filter(Q(pk__in=holders) | Q(is_superuser=True), is_staff=False)
+        return queryset
+
+
+class UserAdmin(LabelledChoices, LoggedAccess, auth_admin.UserAdmin, Admin):
+    form = AccountForm
+    add_form = NewAccountForm
+    change_password_form = AdminPasswordChangeForm
+    list_display = ["username", "nickname", "is_staff", "is_frozen", "signup_address", "date_joined"]
+    list_filter = ["is_frozen", "is_staff", "is_active", ("groups", RoleFilter), AttentionFilter]
+    search_fields = ["username", "nickname", "=signup_address"]
+    readonly_fields = ["password_state", "password_link", "twins", "no_staff", *HISTORY]
+    actions_detail = ["freeze", "unfreeze"]
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        if obj is None:
+            return super().get_fieldsets(request)
+        password = "password_link" if self.has_change_permission(request, obj) else "password_state"
+        notes = ["twins"] * bool(self.twins(obj)) + ["no_staff"] * lacks_staff_status(obj)
+        return [
+            (None, {"fields": ["username", *notes, "nickname", password]}),
+            (_("History"), {"fields": HISTORY}),
+            (
+                _("Access"),
+                {"fields": ["is_active", "is_staff", "is_superuser", "groups", "user_permissions"]},
+            ),
+        ]
+
+    @admin.display(description=_("password"))
+    def password_state(self, user: User) -> Any:
+        return _("Has a password.") if user.has_usable_password() else _("No password set.")
+
+    @admin.display(description=_("password"))
+    def password_link(self, user: User) -> str:
+        url = reverse("admin:auth_user_password_change", args=[user.pk])
+        return format_html(
+            '{} <a class="rs-link" href="{}">{}</a>', self.password_state(user), url, _("Reset password")
+        )
+
+    @admin.display(description=_("Same name as another account"))
+    def twins(self, user: User) -> str:
+        others = User.objects.filter(username_key=user.username_key or "").exclude(pk=user.pk)
+        return format_html_join(
+            ", ", '<a class="rs-link" href="{}">{}</a>', ((admin_url(o), o) for o in others)
+        )
+
+    @admin.display(description=_("A role but no staff status"))
+    def no_staff(self, user: User) -> Any:
+        return _(
+            "This account cannot open the admin until “Staff status” is ticked. It can still use the API."
+        )
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
+        found, repeats = super().get_search_results(request, queryset, search_term)
+        return (
+            found | queryset.filter(username_key=username_key(search_term)) if search_term else found
+        ), repeats
+
+    def lookup_allowed(self, lookup: str, value: Any, request: Any = None) -> bool:
+        # Filtering the list by a token's first letters would spell it out.
+        return not lookup.startswith("auth_token") and super().lookup_allowed(lookup, value, request)
+
+    def has_change_permission(self, request: Any, obj: Any = None) -> bool:
+        return super().has_change_permission(request, obj) and (obj is None or request.user.may_act_on(obj))
+
+    def has_delete_permission(self, request: Any, obj: Any = None) -> bool:
+        return super().has_delete_permission(request, obj) and (obj is None or request.user.may_act_on(obj))
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        # Django would list each related row by name, and a token's name is its secret.
+        _rows, counts, lacking, protected = super().get_deleted_objects(objs, request)
+        return [str(user) for user in objs], counts, lacking, protected
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        # Only what was edited, so that a freeze made a moment ago stands.
+        columns = {field.name for field in User._meta.concrete_fields}
+        obj.save(update_fields=columns.intersection(form.changed_data) if change else None)
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        user = form.instance
+        had_a_role = bool(admin_permissions(user))
+        form.save_m2m()
+        if (
+            not had_a_role
+            and not user.is_staff
+            and "is_staff" not in form.changed_data
+            and admin_permissions(user)
+        ):
+            user.is_staff = True
+            user.save(update_fields=["is_staff"])
+            messages.info(request, _("Staff status was turned on too, since this role works in the admin."))
+        super().save_related(request, form, formsets, change)
+
+    def user_change_password(self, request: Any, id: str, form_url: str = "") -> HttpResponse:
+        if request.method != "POST":
+            return super().user_change_password(request, id, form_url)
+        with transaction.atomic():
+            before = self.get_object(request, id)
+            response = super().user_change_password(request, id, form_url)
+            if before and not User.objects.filter(pk=before.pk, password=before.password).exists():
+                Action.log(request.user, Action.Kind.RESET_PASSWORD, before)
+        return response
+
+    def offers(self, action_name: str, obj: User) -> bool:
+        return obj.is_frozen == (action_name == "unfreeze")
+
+    def get_actions_detail(self, request: Any, object_id: str) -> list[Any]:
+        user = self.get_object(request, object_id)
+        allowed = user and user != request.user and request.user.may_act_on(user)
+        return super().get_actions_detail(request, object_id) if allowed else []
+
+    @confirmed(
+        _("Freeze"),
+        _("The account can still read, but cannot win, withdraw or use any staff role."),
+        permissions=["accounts.freeze_user"],
+        form=ReasonForm,
+        icon="ac_unit",
+    )
+    def freeze(self, request: Any, reader: User, reason: str) -> None:
+        set_frozen(reader, True, by=request.user, reason=reason)
+        messages.success(request, _("The account is frozen."))
+
+    @confirmed(
+        _("Unfreeze"), _("The reader can win and withdraw again."), permissions=["accounts.freeze_user"]
+    )
+    def unfreeze(self, request: Any, reader: User) -> None:
+        set_frozen(reader, False, by=request.user)
+        messages.success(request, _("The account is no longer frozen."))

@@ -1,0 +1,80 @@
+import pytest
+from django.contrib.auth.models import Group, Permission
+
+from coupons.redeeming import redeem
+from readingsite.accounts.history import actions_on
+from readingsite.accounts.models import Action, ApiToken, User
+from readingsite.accounts.signals import describe_holdings
+from readingsite.pool import lifecycle
+from readingsite.pool.models import Reward, Unit
+from tests.accounts.steps import ACCOUNTS, client_of, edit
+from tests.support import make
+
+
+@pytest.fixture
+def owner(admin_user):
+    return client_of(admin_user)
+
+
+def test_changes_of_access_resets_and_deletions_are_logged(owner, reader, other_reader):
+    url = f"{ACCOUNTS}{reader.pk}/"
+    edit(owner, reader, nickname="No change of access")
+    edit(owner, reader, groups=[Group.objects.get(name="finance").pk])
+    edit(owner, reader, groups=[], username="mei")
+    for second in ("mistyped", "the-next-password"):
+        owner.post(f"{url}password/", {"password1": "the-next-password", "password2": second})
+    assert "Reset a password" in owner.get(f"{url}history/").text
+    owner.post(f"{url}delete/", {"post": "yes"})
+    owner.post(ACCOUNTS, {"action": "delete_selected", "_selected_action": other_reader.pk, "post": "yes"})
+    assert list(
+        Action.objects.filter(actor_name="admin").order_by("pk").values_list("kind", "target", "detail")
+    ) == [
+        ("change_access", "reader", "+role:finance +staff"),
+        ("rename", "mei", "reader → mei"),
+        ("change_access", "mei", "−role:finance"),
+        ("reset_password", "mei", ""),
+        ("delete", "mei", ""),
+        ("delete", "other_reader", ""),
+    ]
+
+
+def test_a_long_change_to_a_role_is_logged_whole(owner):
+    given = Permission.objects.filter(content_type__app_label__in=["wallet", "coupons", "articles"])
+    owner.post("/admin/auth/group/add/", {"name": "auditor", "permissions": [each.pk for each in given]})
+    details = actions_on(Group.objects.get(name="auditor")).values_list("detail", flat=True)
+    assert len(details) > 1
+    assert len(" ".join(details).split()) == len(given)
+
+
+def test_history_shows_entries_under_whichever_class_logged_them(owner, editor, reader):
+    packet, other = make.packet(), make.packet()
+    share = make.win(packet, reader)
+    lifecycle.pause(Reward.objects.get(pk=packet.pk), by=editor)
+    Action.log(editor, Action.Kind.REVERSE, Unit.objects.get(pk=share.pk), "<b>why</b>")
+    page = owner.get(f"/admin/redpackets/redpacket/{packet.pk}/history/").text
+    assert "Published" in page and "Paused" in page and "Reversed a win" not in page
+    assert "Paused" not in owner.get(f"/admin/redpackets/redpacket/{other.pk}/history/").text
+    assert "&lt;b&gt;why" in owner.get(f"/admin/redpackets/share/{share.pk}/history/").text
+
+
+def test_history_can_take_in_related_rows(reader, cashier):
+    code = make.win(make.coupon(), reader)
+    redeem(code=code.code, order_id="1", order_total_fen=10_000, by=cashier)
+    assert not actions_on(code)
+    assert [entry.kind for entry in actions_on(code, ["redemptions"])] == ["redeem"]
+
+
+def test_the_delete_pages_say_what_is_held_and_print_no_token(request, owner, reader, other_reader):
+    def describe(users, **kwargs):
+        return [f"Held by {'+'.join(users.order_by('pk').values_list('username', flat=True))}."]
+
+    describe_holdings.connect(describe)
+    request.addfinalizer(lambda: describe_holdings.disconnect(describe))
+    key = ApiToken.objects.create(user=reader).key
+    one = owner.get(f"{ACCOUNTS}{reader.pk}/delete/").text
+    many = owner.post(
+        ACCOUNTS, {"action": "delete_selected", "_selected_action": [reader.pk, other_reader.pk]}
+    ).text
+    assert "Held by reader." in one and "Held by reader+other_reader." in many
+    assert key[:8] not in one + many
+    assert User.objects.count() == 3
