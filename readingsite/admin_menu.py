@@ -39,6 +39,7 @@ MENU = [
         "items": [
             model(_("Red packets"), "redeem", "redpackets.redpacket"),
             model(_("Coupons"), "confirmation_number", "coupons.coupon"),
+            model(_("Shops"), "store", "coupons.shop"),
             model(_("Claimed codes"), "qr_code_2", "coupons.code"),
             model(_("Redemptions"), "point_of_sale", "coupons.redemption"),
             page(_("Redeem a code"), "storefront", "cashier", "coupons.add_redemption"),
@@ -49,6 +50,7 @@ MENU = [
         "items": [
             page(_("Reading report"), "bar_chart", "articles_report", "reports.view_reading_reports"),
             page(_("Reward report"), "filter_alt", "rewards_report", "reports.view_reward_reports"),
+            page(_("Shop report"), "store", "shops_report", "reports.view_reward_reports"),
             page(_("The books"), "balance", "books_report", "reports.view_books"),
         ],
     },

@@ -18,6 +18,7 @@ from readingsite.reports.periods import Period, PeriodForm
 from readingsite.reports.reading_report import article_report, site_report
 from readingsite.reports.reward_report import lifetime, reward_report, rewards_report
 from readingsite.reports.reward_summaries import published
+from readingsite.reports.shop_report import shops_report
 from readingsite.wallet.books import books
 
 View = Callable[..., HttpResponse]
@@ -55,6 +56,11 @@ def one_reward(request: HttpRequest, pk: int) -> HttpResponse:
     reward = get_object_or_404(published(), pk=pk)
     make = partial(reward_report, reward)
     return _show(request, f"reward-{pk}", reward.title, make, lifetime(reward), up="rewards_report")
+
+
+@needs("view_reward_reports")
+def all_shops(request: HttpRequest) -> HttpResponse:
+    return _show(request, "shops", _("Shop report"), shops_report)
 
 
 @needs("view_books")

@@ -14,6 +14,7 @@ from django.urls import get_resolver
 from django.utils import timezone
 
 from articles.models import Reading
+from coupons.models import Shop
 from coupons.redeeming import redeem
 from readingsite.accounts.models import Action
 from readingsite.accounts.roles import ROLES
@@ -68,6 +69,7 @@ def things(other_reader):
         "admin/coupons/code/import/": draft_coupon.pk,
         "admin/coupons/code/": code.pk,
         "admin/coupons/redemption/": redemption.pk,
+        "admin/coupons/shop/": Shop.objects.create(name="Tea house").pk,
         "admin/wallet/withdrawal/": withdrawal.pk,
         "admin/wallet/batch/": batch_of([withdrawal]).pk,
         "admin/wallet/payee/": Payee.objects.get().pk,
