@@ -194,8 +194,14 @@ LOCALE_PATHS = [PACKAGE_DIR / "locale"]
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = [
+    "readingsite.accounts.passwords.PasswordBackend",
+    # These check no password. Older sessions name them, and would end without them.
     "django.contrib.auth.backends.ModelBackend",
     "allauth.account.auth_backends.AuthenticationBackend",
+]
+PASSWORD_HASHERS = [
+    "readingsite.accounts.passwords.Argon2Hasher",
+    "django.contrib.auth.hashers.PBKDF2PasswordHasher",  # Older hashes, each upgraded at its next sign-in.
 ]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}

@@ -1,4 +1,3 @@
-from allauth.account.decorators import secure_admin_login
 from django.conf import settings
 from django.contrib import admin
 from django.urls import include, path
@@ -6,14 +5,14 @@ from django.views.decorators.cache import cache_control
 from django.views.static import serve
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
+from readingsite.accounts import admin_door
 from readingsite.core import pages
 from readingsite.core.view_on_site import view_on_site
 from readingsite.ops import dashboard
 from readingsite.pool import admin_live
 
 admin.autodiscover()
-# The admin's own form has no rate limit.
-admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
+admin_door.fit(admin.site)
 # An upload's name is random and never used again.
 media = cache_control(max_age=365 * 86_400, immutable=True)(serve)
 

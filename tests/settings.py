@@ -29,7 +29,7 @@ class QuickHasher(PBKDF2PasswordHasher):
     iterations = 1
 
 
-PASSWORD_HASHERS = ["tests.settings.QuickHasher"]
+PASSWORD_HASHERS = ["tests.settings.QuickHasher", "readingsite.accounts.passwords.Argon2Hasher"]
 DATABASES["default"]["TEST"] = {"NAME": DATABASES["default"]["NAME"]}
 if not services.database:
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"

@@ -12,7 +12,8 @@ from readingsite.accounts.models import User
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.sql import exact_key
 
-ACCOUNT = "SELECT id, password, is_active, is_frozen, signup_channel FROM accounts_user WHERE id = %s"
+ACCOUNT = """SELECT id, password, password_upgrade, is_active, is_frozen, signup_channel
+    FROM accounts_user WHERE id = %s"""
 
 
 class Caller(NamedTuple):
