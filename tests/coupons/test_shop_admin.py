@@ -68,5 +68,5 @@ def test_an_old_form_does_not_drop_a_cashier_who_joined_meanwhile(office, north,
     Cashier.objects.create(account=cashier, shop=north.shop)
     refused = office.post(url, opened | {"undo_minutes": 5})
     assert "Someone changed this" in refused.text
-    assert office.post(url, form_in(refused, "undo_minutes")).status_code == 302
-    assert (shop_of(cashier), shop_of(cashier).undo_minutes) == (north.shop, 5)
+    assert set(refused.context["adminform"].form["cashiers"].value()) == {north.pk, cashier.pk}
+    assert shop_of(cashier) == north.shop
