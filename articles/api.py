@@ -6,16 +6,25 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from articles import markdown
 from articles.models import Article
 from readingsite.core.api import MomentField, refusals, staff_with, validated
 
 
 class ArticleSerializer(serializers.ModelSerializer):
     published_at = MomentField(required=False, allow_null=True)
+    warnings = serializers.SerializerMethodField(help_text="What in the body readers will not see.")
 
     class Meta:
         model = Article
-        fields = ["slug", "title", "summary", "body", "external_url", "status", "published_at"]
+        fields = ["slug", "title", "summary", "body", "external_url", "status", "published_at", "warnings"]
+        extra_kwargs = {"body": {"trim_whitespace": False}}
+
+    def get_warnings(self, article: Article) -> list[str]:
+        return markdown.losses(article.body)
+
+    def validate_body(self, body: str) -> str:
+        return markdown.trim(body)
 
     def validate(self, attrs: dict[str, str]) -> dict[str, str]:
         if not attrs.get("body") and not attrs.get("external_url"):

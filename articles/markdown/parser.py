@@ -1,0 +1,105 @@
+"""CommonMark, adjusted to what writers mean, in Chinese above all."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.parser_inline import ParserInline
+from markdown_it.rules_block import StateBlock, paragraph
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline.state_inline import Scanned, StateInline
+from markdown_it.token import Token
+
+from articles.markdown import angle_brackets
+
+MOST_NESTING = 100  # A list takes two for each level.
+IDEOGRAPHS = "\u3400-\u9fff\U00020000-\U0003ffff"
+CJK = re.compile(f"[\u2e80-\u33ff{IDEOGRAPHS}\uac00-\ud7af\uf900-\ufaff\ufe30-\ufe6f\uff00-\uffef]")
+# Chinese belongs to an address only where a part of it starts: /wiki/绿茶, but not /join了解.
+ADDRESS = re.compile(
+    rf"(?<![a-z])https?://[a-z0-9](?:[-a-z0-9._~:/?#@!$&*+,;=%]|\([-\w.%]*\)|(?<=[/=#])[{IDEOGRAPHS}]+)*"
+    r"(?<![.,:;!?*~])",
+    re.IGNORECASE,
+)
+PLAYERS = {"video": (".mp4", ".m4v", ".mov", ".webm"), "audio": (".mp3", ".m4a", ".aac", ".ogg", ".wav")}
+
+
+class _ChineseState(StateInline):
+    def scanDelims(self, start: int, canSplitWord: bool) -> Scanned:
+        """CommonMark wants a space outside `**注意：**`, and Chinese is written without spaces."""
+        run = super().scanDelims(start, canSplitWord)
+        end = start + run.length
+        before = self.src[start - 1] if start else " "
+        after = self.src[end] if end < self.posMax else " "
+        if not canSplitWord or not CJK.search(before + after):
+            return run
+        return run._replace(
+            can_open=run.can_open or not (after.isspace() or after in "，。、；：！？”’）》」』】"),
+            can_close=run.can_close or not (before.isspace() or before in "“‘（《「『【"),
+        )
+
+
+class _ChineseInline(ParserInline):
+    def parse(self, src: str, md: MarkdownIt, env: Any, tokens: list[Token]) -> list[Token]:
+        state = _ChineseState(src, md, env, tokens)
+        self.tokenize(state)
+        for rule in self.ruler2.getRules(""):
+            rule(state)
+        return state.tokens
+
+
+def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Stops nesting just short of the depth at which the parser drops the rest of the text."""
+    return state.level >= MOST_NESTING - 3 and paragraph(state, start, end, silent)
+
+
+def _align_cells(state: StateCore) -> None:
+    """The content security policy allows no style attribute."""
+    for token in state.tokens:
+        if style := token.attrs.pop("style", None):
+            token.attrs["align"] = str(style).removeprefix("text-align:")
+
+
+def _link_addresses(state: StateCore) -> None:
+    for block in state.tokens:
+        if block.children and "://" in block.content:
+            block.children = list(_with_links(block.children))
+
+
+def _with_links(tokens: list[Token]) -> Iterator[Token]:
+    in_link = False
+    for token in tokens:
+        tag = token.content.lower() if token.type == "html_inline" else ""
+        if token.tag == "a" or re.match(r"</?a[\s>]", tag):
+            in_link = token.nesting == 1 or tag.startswith("<a")
+        if token.type == "text" and not in_link:
+            done = 0
+            for found in ADDRESS.finditer(token.content):
+                yield Token("text", "", 0, content=token.content[done : found.start()])
+                yield Token("link_open", "a", 1, attrs={"href": parser.normalizeLink(found[0])})
+                yield Token("text", "", 0, content=found[0])
+                yield Token("link_close", "a", -1)
+                done = found.end()
+            token.content = token.content[done:]
+        yield token
+
+
+def _image_or_player(renderer: Any, tokens: list[Token], index: int, options: Any, env: Any) -> str:
+    """Writers put a film in as they would a picture."""
+    image, token = renderer.image(tokens, index, options, env), tokens[index]
+    for tag, endings in PLAYERS.items():
+        if str(token.attrs["src"]).partition("?")[0].lower().endswith(endings):
+            token.attrs["title"] = token.attrs.pop("alt")
+            return f"<{tag}{renderer.renderAttrs(token)}></{tag}>"
+    return image
+
+
+parser = MarkdownIt()
+parser.inline = _ChineseInline()
+parser.configure("commonmark", {"breaks": True, "maxNesting": MOST_NESTING})
+parser.enable(["table", "strikethrough"]).use(angle_brackets.plugin)
+parser.block.ruler.before("table", "too_deep", _too_deep)
+parser.core.ruler.push("align_cells", _align_cells)
+parser.core.ruler.push("link_addresses", _link_addresses)
+parser.add_render_rule("image", _image_or_player)
