@@ -5,33 +5,34 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db import transaction
-from django.db.models.signals import post_delete
-from django.dispatch import receiver
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import TabularInline
 
-from articles.images import for_the_web
+from articles.image_field import PictureField
+from articles.image_files import remove_file  # noqa: F401 (Its released name.)
 from articles.models import Image
-from readingsite.core.limits import validate_upload
 
 
 class ImageForm(forms.ModelForm):
-    def clean_file(self) -> Any:
-        file = self.cleaned_data["file"]
-        if "file" not in self.changed_data:
-            return file
-        validate_upload(file)
-        try:
-            return for_the_web(file)
-        except OSError:
-            raise forms.ValidationError(_("This image is damaged or incomplete.")) from None
+    class Meta:
+        field_classes = {"file": PictureField}
+
+
+class ImageFormSet(TabularInline.formset):
+    def clean(self) -> None:
+        super().clean()
+        for form in self.initial_forms:
+            file = form.initial.get("file")
+            if file and form.cleaned_data.get("DELETE") and file.name in self.instance.body:
+                message = _("The body still shows %(address)s. Take it out of the body, or keep the image.")
+                raise forms.ValidationError(message % {"address": file.url})
 
 
 class ImageInline(TabularInline):
     model = Image
     form = ImageForm
+    formset = ImageFormSet
     fields = ["file", "description", "markdown"]
     readonly_fields = ["markdown"]
     extra = 1
@@ -42,8 +43,3 @@ class ImageInline(TabularInline):
             return _("Save to get the text to paste.")
         description = re.sub(r"([\\\[\]`<])", r"\\\1", image.description)
         return format_html('<code class="rs-code">![{}]({})</code>', description, image.file.url)
-
-
-@receiver(post_delete, sender=Image)
-def remove_file(instance: Image, **kwargs: Any) -> None:
-    transaction.on_commit(lambda: instance.file.delete(save=False))

@@ -3,8 +3,9 @@ from pathlib import PurePath
 from typing import Any
 
 from django.core.validators import FileExtensionValidator, MaxValueValidator, MinValueValidator, URLValidator
-from django.db import models
+from django.db import models, transaction
 from django.db.models import F, Q
+from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -19,6 +20,15 @@ class ArticleQuerySet(models.QuerySet["Article"]):
     def published(self) -> "ArticleQuerySet":
         return self.filter(status=Article.Status.PUBLISHED, published_at__lte=timezone.now())
 
+    def by_slug(self, slug: str) -> "Article | None":
+        """The article that has this slug, or had it, or has it in another case. One query if it has it."""
+        alike = Article.objects.alias(lower=Lower("slug")).filter(lower=slug.lower())
+        return (
+            self.filter(slug=slug).first()
+            or self.filter(former_slugs__slug=slug).first()
+            or self.filter(pk__in=list(alike.values_list("pk", flat=True))).first()
+        )
+
 
 class Article(models.Model):
     class Status(models.TextChoices):
@@ -26,6 +36,7 @@ class Article(models.Model):
         PUBLISHED = "published", _("Published")
 
     title = models.CharField(_("title"), max_length=200)
+    # On MySQL a migration gives this column and FormerSlug's a binary collation. Altering them resets it.
     slug = models.SlugField(_("slug"), max_length=100, unique=True, allow_unicode=True)
     summary = models.CharField(_("summary"), max_length=300, blank=True)
     body = models.TextField(_("body"), blank=True, help_text=_("In Markdown."))
@@ -71,7 +82,14 @@ class Article(models.Model):
     def save(self, *args: Any, **kwargs: Any) -> None:
         if self.status == self.Status.PUBLISHED and self.published_at is None:
             self.published_at = timezone.now()
-        super().save(*args, **kwargs)
+        stored = Article.objects.filter(pk=self.pk).values_list("slug", flat=True)
+        with transaction.atomic():
+            before = stored.first() if self.pk else None
+            super().save(*args, **kwargs)
+            if (after := stored.first() if before else self.slug) != before:
+                FormerSlug.objects.filter(slug__in=[after, before or after]).delete()
+                if before:
+                    FormerSlug.objects.create(slug=before, article=self)
 
     def get_absolute_url(self) -> str:
         return reverse("article", args=[self.slug])
@@ -80,6 +98,34 @@ class Article(models.Model):
     def is_published(self) -> bool:
         due = self.published_at is not None and self.published_at <= timezone.now()
         return due and self.status == self.Status.PUBLISHED
+
+
+class FormerSlug(models.Model):
+    """Keeps shared links working after an article's slug has changed."""
+
+    slug = models.CharField(max_length=100, unique=True)
+    article = models.ForeignKey(Article, models.CASCADE, related_name="former_slugs")
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.slug
+
+
+class SearchEntry(models.Model):
+    """What articles.search looks through. In bytes, so that no collation has a say in what is equal."""
+
+    article = models.OneToOneField(Article, models.CASCADE, primary_key=True, related_name="search_entry")
+    # Before the text, which SQLite would otherwise have to read past.
+    sieve = models.BinaryField()
+    text = models.BinaryField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
 
 
 def image_path(image: "Image", name: str) -> str:

@@ -1,0 +1,66 @@
+"""Finds the articles that hold every typed word, anywhere in their text.
+
+Chinese has no spaces to index words by, and the three databases' own indexes disagree about it. So each
+article keeps its folded text and a sieve: a Bloom filter of the text's short runs of characters. The sieves
+rule out most articles without their text being read, and the text decides for the rest.
+"""
+
+import re
+from typing import Any
+from zlib import crc32
+
+from django.db.models import BinaryField, QuerySet, Value
+from django.db.models.functions import Ord, StrIndex, Substr
+from django.db.models.lookups import GreaterThan
+from django.db.models.signals import post_save
+from django.dispatch import receiver
+
+from articles import markdown
+from articles.models import Article, SearchEntry
+from readingsite.core.folding import fold
+
+# Stored sieves depend on this and on _places. InnoDB keeps a value of this size in its row.
+_SIEVE_BYTES = 5000
+_MOST_TESTS = 24
+
+
+def _places(folded: str) -> set[tuple[int, int]]:
+    """Two (byte, bit) for each run of up to four ASCII characters, or of up to two others."""
+    runs = {
+        stretch[start : start + size]
+        for stretch in set(re.findall(r"[!-~]+|[^ -~]+", folded))
+        for size in range(1, 5 if stretch.isascii() else 3)
+        for start in range(len(stretch) - size + 1)
+    }
+    bits = _SIEVE_BYTES * 7  # SQLite can give the number of an ASCII byte only.
+    hashes = [crc32(run.encode()) for run in runs]
+    return {divmod(number % bits, 7) for each in hashes for number in (each, each // bits)}
+
+
+def entry_values(title: str, summary: str, body: str) -> dict[str, bytes]:
+    folded = fold(f"{title} {summary} {markdown.plain_text(body)}")
+    sieve = bytearray(_SIEVE_BYTES)
+    for byte, bit in _places(folded):
+        sieve[byte] |= 1 << bit
+    return {"sieve": bytes(sieve), "text": folded.encode()}
+
+
+@receiver(post_save, sender=Article)
+def _keep_entry(instance: Article, update_fields: Any, **kwargs: Any) -> None:
+    if update_fields is None or update_fields & {"title", "summary", "body"}:
+        stored = Article.objects.values("title", "summary", "body").get(pk=instance.pk)
+        SearchEntry(article_id=instance.pk, **entry_values(**stored)).save()
+
+
+def search(typed: str, articles: QuerySet[Article]) -> QuerySet[Article]:
+    """Those of `articles` with every word in their title, summary or body. The text is read here, once."""
+    folded = fold(typed)
+    if not folded:
+        return articles
+    places = list(_places(folded))[:_MOST_TESTS]
+    sieved = [GreaterThan(Ord(Substr("sieve", byte + 1, 1)).bitand(1 << bit), 0) for byte, bit in places]
+    words = [Value(word.encode(), BinaryField()) for word in set(folded.split())]
+    # Two statements, because MySQL fetches every column that one names before it tests any.
+    likely = list(SearchEntry.objects.filter(*sieved).values_list("pk", flat=True))
+    found = SearchEntry.objects.filter(*(GreaterThan(StrIndex("text", word), 0) for word in words))
+    return articles.filter(pk__in=list(found.filter(pk__in=likely).values_list("pk", flat=True)))
