@@ -8,7 +8,9 @@ import json
 import shutil
 from contextlib import ExitStack
 from datetime import datetime
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
 import pytest
@@ -35,10 +37,9 @@ CHECKS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def upgraded(request, tmp_path_factory):
+@cache  # A parametrized fixture would be set up again whenever pytest moves between releases.
+def upgraded(release):
     """Loads a release's data, migrates it, and takes every step in order, since some build on others."""
-    release = request.param
     folder, expected = RELEASES[release] / ENGINE, read(release, f"{ENGINE}/expected.json")
     now = datetime.fromisoformat(expected["now"])
     with ExitStack() as stack:
@@ -46,7 +47,7 @@ def upgraded(request, tmp_path_factory):
             database = MariaDBSchema(services.database.start(), f"release_{release}")
             stack.callback(services.database.sql, f"DROP DATABASE {database.schema}")
         else:
-            database = SQLiteFile(tmp_path_factory.mktemp("release"))
+            database = SQLiteFile(Path(stack.enter_context(TemporaryDirectory())))
         database.load((folder / "database.sql").read_text("utf-8"))
         redis = stack.enter_context(Redis(fake=services.redis.fake))
         redis_keys.load(redis.client, read(release, f"{ENGINE}/redis.json"))
@@ -75,23 +76,23 @@ def holds(new, old):
     return new == old
 
 
-@pytest.mark.parametrize(("upgraded", "check"), CHECKS, indirect=["upgraded"], scope="module")
-def test_after_the_upgrade(upgraded, check):
+@pytest.mark.parametrize(("release", "check"), CHECKS)
+def test_after_the_upgrade(release, check):
     changed = [
         f"{step.get('who')}: {step.get('request') or step['command']}\nwas {step['answer']}\nnow {answer}"
-        for step, answer in upgraded.checks[check]
+        for step, answer in upgraded(release).checks[check]
         if not holds(answer, step["answer"])
     ]
-    assert not changed, "\n".join([*changed, upgraded.log[-2000:]])
+    assert not changed, "\n".join([*changed, upgraded(release).log[-2000:]])
 
 
-@pytest.mark.parametrize("upgraded", RELEASES, indirect=True)
-def test_migrating_keeps_every_stored_value(upgraded):
-    for table, rows in upgraded.before.items():
+@pytest.mark.parametrize("release", RELEASES)
+def test_migrating_keeps_every_stored_value(release):
+    for table, rows in upgraded(release).before.items():
         columns = [name for name in (rows[0] if rows else []) if f"{table}.{name}" not in REWRITTEN]
         old, new = (
             {tuple(row.get(name, "no such column") for name in columns) for row in version}
-            for version in (rows, upgraded.after.get(table, []))
+            for version in (rows, upgraded(release).after.get(table, []))
         )
         assert not columns or old <= new, f"{table} {columns} lost {list(old - new)[:3]}"
 
