@@ -15,6 +15,7 @@ from django.utils.translation import gettext_noop, pgettext_lazy
 
 from articles.models import Article
 from readingsite.accounts.models import lasting_link
+from readingsite.core.folding import fold_groups
 from readingsite.core.money import FenField
 from readingsite.core.outcomes import Outcome
 
@@ -153,6 +154,10 @@ class Unit(models.Model):
     state = models.CharField(_("state"), max_length=10, choices=State.choices, default=State.FREE)
     amount_fen = FenField(_("amount"), null=True, blank=True)
     code = models.CharField(_("code"), max_length=CODE_LENGTH_LIMIT, null=True, blank=True, unique=True)
+    # The code however it is typed. Null for a code whose twin, such as AB12 for AB-12, was stored before it.
+    code_key = models.CharField(
+        max_length=CODE_LENGTH_LIMIT, null=True, blank=True, unique=True, editable=False
+    )
     reader = lasting_link(_("reader"), blank=True, db_index=False)
     won_at = models.DateTimeField(_("won at"), null=True, blank=True)
     won_on = models.DateField(null=True, blank=True)
@@ -181,6 +186,11 @@ class Unit(models.Model):
 
     def __str__(self) -> str:
         return f"{self.reward} #{self.pk}"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if self.code and (self._state.adding or self.code_key):
+            self.code_key = fold_groups(self.code)
+        super().save(*args, **kwargs)
 
 
 class Reversal(models.Model):

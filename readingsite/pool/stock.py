@@ -8,20 +8,24 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from readingsite.accounts.models import Action, User
+from readingsite.core.folding import fold_groups
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.sql import retry_deadlocks
 from readingsite.pool import loading
 from readingsite.pool.models import Reward, Unit, Worth
 
 CHUNK = 2000
-INSERT = "INSERT INTO pool_unit (reward_id, state, channel, amount_fen, code) VALUES (%s, %s, %s, %s, %s)"
+INSERT = (
+    "INSERT INTO pool_unit (reward_id, state, channel, amount_fen, code, code_key) "
+    "VALUES (%s, %s, %s, %s, %s, %s)"
+)
 
 
 def insert_free(reward: Reward, units: Iterable[Worth]) -> None:
     """bulk_create takes several times as long, and all of that time is inside a transaction."""
     shared = (reward.pk, Unit.State.FREE.value, "")
     with connection.cursor() as cursor:
-        cursor.executemany(INSERT, [shared + worth for worth in units])
+        cursor.executemany(INSERT, [(*shared, fen, code, code and fold_groups(code)) for fen, code in units])
 
 
 def lock(reward: Reward) -> Reward:
