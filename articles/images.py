@@ -22,9 +22,9 @@ MOST_FRAME_PIXELS = 4_000_000
 MOST_BYTES = 230_000_000
 BAND_PIXELS = 1_000_000
 ENDINGS = {"JPEG": ".jpg", "PNG": ".png", "GIF": ".gif", "WEBP": ".webp"}
-# Measured bytes for each pixel: of the original while it is decoded, and of the result while it is encoded.
-DECODING = {"JPEG": 4, "PNG": 4, "GIF": 2, "WEBP": 17}
-ENCODING = {"JPEG": 6, "PNG": 10, "GIF": 12, "WEBP": 28}
+# Bytes for each pixel, fitted to measured peaks: to decode the original, and to encode the result.
+DECODING = {"JPEG": 4, "PNG": 4, "GIF": 2, "WEBP": 15}
+ENCODING = {"JPEG": 6, "PNG": 10, "GIF": 12, "WEBP": 24}
 Turn = Image.Transpose
 TURNS = {
     2: Turn.FLIP_LEFT_RIGHT,

@@ -22,6 +22,7 @@ from readingsite.core.folding import fold
 # Stored sieves depend on this and on _places. InnoDB keeps a value of this size in its row.
 _SIEVE_BYTES = 5000
 _MOST_TESTS = 24
+_BATCH = 200
 
 
 def _places(folded: str) -> set[tuple[int, int]]:
@@ -52,15 +53,25 @@ def _keep_entry(instance: Article, update_fields: Any, **kwargs: Any) -> None:
         SearchEntry(article_id=instance.pk, **entry_values(**stored)).save()
 
 
-def search(typed: str, articles: QuerySet[Article]) -> QuerySet[Article]:
-    """Those of `articles` with every word in their title, summary or body. The text is read here, once."""
+def search(typed: str, articles: QuerySet[Article], most: int | None = None) -> QuerySet[Article]:
+    """Those of `articles` with every word in their title, summary or body: the first `most`, if given.
+
+    A common word passes every sieve, so only `most` keeps it from reading every article.
+    """
     folded = fold(typed)
     if not folded:
         return articles
-    places = list(_places(folded))[:_MOST_TESTS]
-    sieved = [GreaterThan(Ord(Substr("sieve", byte + 1, 1)).bitand(1 << bit), 0) for byte, bit in places]
+    tests = [
+        GreaterThan(Ord(Substr("search_entry__sieve", byte + 1, 1)).bitand(1 << bit), 0)
+        for byte, bit in list(_places(folded))[:_MOST_TESTS]
+    ]
+    # A statement of its own, because MySQL fetches every column that one names before it tests any.
+    likely = list(articles.filter(*tests).values_list("pk", flat=True))
     words = [Value(word.encode(), BinaryField()) for word in set(folded.split())]
-    # Two statements, because MySQL fetches every column that one names before it tests any.
-    likely = list(SearchEntry.objects.filter(*sieved).values_list("pk", flat=True))
-    found = SearchEntry.objects.filter(*(GreaterThan(StrIndex("text", word), 0) for word in words))
-    return articles.filter(pk__in=list(found.filter(pk__in=likely).values_list("pk", flat=True)))
+    entries = SearchEntry.objects.filter(*(GreaterThan(StrIndex("text", word), 0) for word in words))
+    found: list[int] = []
+    while likely and (most is None or len(found) < most):
+        batch, likely = likely[:_BATCH], likely[_BATCH:]
+        matching = set(entries.filter(pk__in=batch).values_list("pk", flat=True))
+        found += [pk for pk in batch if pk in matching]
+    return articles.filter(pk__in=found[:most])
