@@ -85,7 +85,7 @@ class User(AbstractUser):
             if any(other != self for other in User.objects.named(self.username)):
                 raise ValidationError({"username": ValidationError(NAME_TAKEN, code="unique")})
 
-    def check_password(self, raw_password: str) -> bool:
+    def check_password(self, raw_password: str | None) -> bool:
         return hashers.check_password(raw_password, self.password, self._upgrade_hash)
 
     def _upgrade_hash(self, raw_password: str) -> None:

@@ -11,6 +11,7 @@ from django.utils import timezone
 from readingsite.accounts import adapter
 from readingsite.accounts.models import User
 from tests.accounts.steps import client_of
+from tests.support.browser import sign_in
 from tests.support.cast import PASSWORD
 
 REWARD = "/rewards/"
@@ -70,3 +71,14 @@ def test_a_repeated_change_of_password_says_that_it_is_done(reader):
     assert "current password" in client.post(url, form | {"oldpassword": "wrong"}).text
     client.post(url, form)
     assert "already your password" in client.post(url, form, follow=True).text
+
+
+def test_a_second_tap_does_not_cut_off_the_answer_to_a_change_of_password(live_server, page, reader):
+    sign_in(page, reader, live_server.url)
+    page.goto(f"{live_server.url}/accounts/password/change/")
+    for name, text in [("oldpassword", PASSWORD), ("password1", "next-pass-1"), ("password2", "next-pass-1")]:
+        page.fill(f"[name={name}]", text)
+    page.evaluate("addEventListener('submit', event => (window.stopped ??= []).push(event.defaultPrevented))")
+    tap_twice = "button => { button.click(); button.click(); return window.stopped }"
+    assert page.eval_on_selector("main button", tap_twice) == [False, True]
+    page.wait_for_selector("text=Password successfully changed")

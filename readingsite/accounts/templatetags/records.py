@@ -22,5 +22,5 @@ def logged_actions(context: Any, obj: Model) -> Page:
 @register.simple_tag
 def holdings(accounts: Any) -> list[str]:
     ids = [accounts.pk] if isinstance(accounts, User) else [user.pk for user in accounts]
-    answers = describe_holdings.send(User, users=User.objects.filter(pk__in=ids))
+    answers: list[tuple[Any, Any]] = describe_holdings.send(User, users=User.objects.filter(pk__in=ids))
     return [sentence for _receiver, sentences in answers for sentence in sentences]
