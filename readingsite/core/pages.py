@@ -1,14 +1,19 @@
 """What readers' pages share."""
 
+import sys
 from typing import Any
 
 import segno
 from django.conf import settings
+from django.contrib.sessions.exceptions import SessionInterrupted
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
+from django.views import defaults
 
 from readingsite.core.api import answer
-from readingsite.core.outcomes import Outcome
+from readingsite.core.logs import log_outage
+from readingsite.core.outcomes import Outcome, Refused
+from readingsite.core.sql import SQL_FAILURES
 
 
 def site_context(request: HttpRequest | None = None) -> dict[str, Any]:
@@ -39,7 +44,42 @@ def too_many(request: HttpRequest) -> HttpResponse:
     return refusal_page(request, Outcome.TOO_MANY)
 
 
+def unavailable(request: HttpRequest) -> HttpResponse:
+    """A 503 page whose button sends the same request again."""
+    if request.path.startswith("/api/"):
+        return answer(Outcome.UNAVAILABLE)
+    context = {**site_context(), "detail": Outcome.UNAVAILABLE.detail, **_form_again(request)}
+    headers = {"Retry-After": "5", "Cache-Control": "no-store"}
+    return HttpResponse(render_to_string("unavailable.html", context), status=503, headers=headers)
+
+
+def _form_again(request: HttpRequest) -> dict[str, Any]:
+    """A password is asked for again, never written into a page. A page cannot hold a file."""
+    passwords = [name for name in request.POST if "password" in name]
+    if request.FILES or len(passwords) > 1:
+        return {"is_form": True}
+    fields = [(name, v) for name, values in request.POST.lists() if name not in passwords for v in values]
+    return {"is_form": request.method == "POST", "fields": fields, "password": "".join(passwords)}
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    # Django takes any failure to save a session for a sign-out in another tab.
+    cause: BaseException | None = exception if isinstance(exception, SessionInterrupted) else None
+    while cause := cause and cause.__context__:
+        if isinstance(cause, SQL_FAILURES):
+            log_outage("The database", cause)
+            return unavailable(request)
+    return defaults.bad_request(request, exception)
+
+
 def server_error(request: HttpRequest) -> HttpResponse:
+    """Django calls this while it handles the error, whether a view or a middleware raised it."""
+    error = sys.exception()
+    if isinstance(error, SQL_FAILURES):
+        log_outage("The database", error)
+        return unavailable(request)
+    if isinstance(error, Refused) and error.outcome is Outcome.UNAVAILABLE:
+        return unavailable(request)
     return HttpResponse(render_to_string("500.html", site_context()), status=500)
 
 

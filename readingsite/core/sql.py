@@ -1,5 +1,6 @@
 import hashlib
 import random
+import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -7,17 +8,48 @@ from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-from django.db import DatabaseError, InterfaceError, OperationalError, connection, models
+from django.db import InterfaceError, OperationalError, ProgrammingError, connection, models
+from django.db.backends.signals import connection_created
+from django.dispatch import receiver
 
 P = ParamSpec("P")
 R = TypeVar("R")
 M = TypeVar("M", bound=models.Model)
 
-SQL_FAILURES = (DatabaseError, InterfaceError)
+# An outage, which trying again may get past. Any other database error is a bug, and deserves its traceback.
+SQL_FAILURES = (OperationalError, InterfaceError)
+# Unknown or ambiguous names, bad grouping, wrong counts, mixed collations, and values that do not fit.
+MYSQL_BAD_STATEMENT = {1052, 1054, 1055, 1056, 1066, 1093, 1111, 1136, 1140, 1241, 1242, 1267, 1271, 1292}
+MYSQL_BAD_STATEMENT |= {1305, 1364, 1366, 1582}
+MYSQL_READ_ONLY = {1290, 1836}
 MYSQL_DEADLOCK = 1213
 DEADLOCK_TRIES = 6
 
 _in_snapshot = ContextVar("in_snapshot", default=False)
+
+
+def _sort_errors(execute: Callable[..., Any], sql: str, params: Any, many: bool, context: Any) -> Any:
+    """The drivers call a misspelt column an OperationalError, as they do a lost connection."""
+    try:
+        return execute(sql, params, many, context)
+    except OperationalError as error:
+        code = error.args[0] if error.args else None
+        sqlite_code = getattr(error.__cause__, "sqlite_errorcode", None)
+        if code in MYSQL_BAD_STATEMENT or sqlite_code == sqlite3.SQLITE_ERROR:
+            raise ProgrammingError(*error.args) from error
+        if code in MYSQL_READ_ONLY:
+            context["connection"].close_at = 0  # After a failover, the address leads to the new primary.
+        raise
+
+
+@receiver(connection_created)
+def _watch_errors(connection: Any, **kwargs: Any) -> None:
+    if _sort_errors not in connection.execute_wrappers:
+        connection.execute_wrappers.insert(0, _sort_errors)
+
+
+def in_transaction() -> bool:
+    return connection.in_atomic_block or _in_snapshot.get()
 
 
 def retry_deadlocks(function: Callable[P, R]) -> Callable[P, R]:
@@ -67,7 +99,7 @@ def exact_key(text: str) -> str:
 @contextmanager
 def one_snapshot() -> Iterator[None]:
     """Every query inside sees the same moment, and no writer is held up."""
-    if connection.in_atomic_block or _in_snapshot.get():
+    if in_transaction():
         yield
         return
     with connection.cursor() as cursor:
