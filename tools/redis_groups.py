@@ -14,16 +14,19 @@ DOWN_AFTER_MS = 2000
 
 
 class Sentinel(Server):
-    def __init__(self, service: str, primary: Redis, password: str) -> None:
+    def __init__(
+        self, service: str, primary: Redis, password: str, *, port: int = 0, config: Sequence[str] = ()
+    ) -> None:
         super().__init__()
         self.url = f"redis://:{password}@127.0.0.1:{self.port}"
         self.client = private_redis.connect(self.url)
         (self.folder / "sentinel.conf").write_text(
             f"bind 127.0.0.1\nport {self.port}\nrequirepass {password}\n"
-            f"sentinel monitor {service} 127.0.0.1 {primary.port} 2\n"
+            f"sentinel monitor {service} 127.0.0.1 {port or primary.port} 2\n"
             f"sentinel auth-pass {service} {primary.password}\n"
             f"sentinel down-after-milliseconds {service} {DOWN_AFTER_MS}\n"
             f"sentinel failover-timeout {service} {DOWN_AFTER_MS * 3}\n"
+            + "".join(f"{line}\n" for line in config)
         )
 
     def launch(self) -> subprocess.Popen:

@@ -16,8 +16,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any, Self
@@ -183,7 +183,7 @@ class MariaDB(Server):
         (self.folder / "init.sql").write_text(
             "CREATE DATABASE IF NOT EXISTS readingsite CHARACTER SET utf8mb4;\n"
             f"CREATE USER IF NOT EXISTS site@'127.0.0.1' IDENTIFIED BY '{self.password}';\n"
-            "GRANT ALL ON *.* TO site@'127.0.0.1';\n"
+            "GRANT ALL ON *.* TO site@'127.0.0.1' WITH GRANT OPTION;\n"
         )
         return self._spawn(
             [
@@ -203,15 +203,35 @@ class MariaDB(Server):
             ]
         )
 
-    def sql(self, statement: str, database: str = "") -> Any:
-        """Runs one statement on a connection of its own and returns the rows."""
+    def _connect(self, database: str = "") -> Any:
         import MySQLdb  # An extra: the SQLite modes run without it.
 
         login = {"host": "127.0.0.1", "port": self.port, "user": "site", "password": self.password}
-        with closing(MySQLdb.connect(**login, database=database, connect_timeout=5, autocommit=True)) as link:
+        return MySQLdb.connect(**login, database=database, connect_timeout=5, autocommit=True)
+
+    def sql(self, statement: str, database: str = "") -> Any:
+        """Runs one statement on a connection of its own and returns the rows."""
+        with closing(self._connect(database)) as link:
             cursor = link.cursor()
             cursor.execute(statement)
             return cursor.fetchall()
+
+    @contextmanager
+    def out_of_connections(self) -> Iterator[None]:
+        """Takes every connection, the one kept for administrators too, and ends all others."""
+        import MySQLdb
+
+        [(before,)], fewest = self.sql("SELECT @@max_connections"), 10
+        with ExitStack() as held:
+            links = [held.enter_context(closing(self._connect())) for _ in range(fewest + 1)]
+            cursor = links[0].cursor()
+            cursor.execute(f"SET GLOBAL max_connections = {fewest}")
+            held.callback(cursor.execute, f"SET GLOBAL max_connections = {before}")
+            cursor.execute("SELECT id FROM information_schema.processlist WHERE user = 'site'")
+            for other in {row[0] for row in cursor.fetchall()} - {link.thread_id() for link in links}:
+                with suppress(MySQLdb.OperationalError):  # It has ended by itself.
+                    cursor.execute(f"KILL {other}")
+            yield
 
     def answers(self) -> bool:
         import MySQLdb
@@ -260,6 +280,23 @@ class Redis(Server):
             for key in snapshot:
                 steps.restore(*key)
             steps.execute()
+
+    @contextmanager
+    def full(self) -> Iterator[None]:
+        self.client.config_set("maxmemory", 1)
+        try:
+            yield
+        finally:
+            self.client.config_set("maxmemory", 0)
+
+    @contextmanager
+    def read_only(self) -> Iterator[None]:
+        """A replica, as after a failover. It follows itself, so it never syncs and keeps its data."""
+        self.client.replicaof("127.0.0.1", self.port)
+        try:
+            yield
+        finally:
+            self.client.replicaof("NO", "ONE")
 
     def wipe(self) -> None:
         self.restore([])

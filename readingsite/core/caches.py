@@ -1,5 +1,6 @@
 """Cache backends that outlive a Redis outage, so that signing in does too."""
 
+from contextlib import suppress
 from typing import Any
 
 from django.core.cache.backends.base import DEFAULT_TIMEOUT, BaseCache
@@ -22,26 +23,34 @@ class TolerantCache(BaseCache):
         super().__init__(params)
         self.redis = RedisCache(location, params)
 
-    def _call(self, method: str, *args: Any) -> Any:
-        try:
-            return guarded(getattr(self.redis, method))(*args)
-        except RedisDown:
-            return getattr(self.stand_in, method)(*args)
+    def _call(self, method: str, key: str, *args: Any, version: int | None) -> Any:
+        # A full or read-only Redis still answers reads, but knows nothing of what it refused to store.
+        if not self.stand_in.has_key(key, version):
+            with suppress(RedisDown):
+                return guarded(getattr(self.redis, method))(key, *args, version)
+        return getattr(self.stand_in, method)(key, *args, version)
 
     def get(self, key: str, default: Any = None, version: int | None = None) -> Any:
-        return self._call("get", key, default, version)
+        return self._call("get", key, default, version=version)
 
     def set(self, key: str, value: Any, timeout: Any = DEFAULT_TIMEOUT, version: int | None = None) -> None:
-        self._call("set", key, value, timeout, version)
+        try:
+            guarded(self.redis.set)(key, value, timeout, version)
+        except RedisDown:
+            self.delete(key, version)  # A full Redis would go on giving the old value.
+            self.stand_in.set(key, value, timeout, version)
+        else:
+            self.stand_in.delete(key, version)
 
     def add(self, key: str, value: Any, timeout: Any = DEFAULT_TIMEOUT, version: int | None = None) -> bool:
-        return bool(self._call("add", key, value, timeout, version))
+        return bool(self._call("add", key, value, timeout, version=version))
 
     def incr(self, key: str, delta: int = 1, version: int | None = None) -> int:
-        return self._call("incr", key, delta, version)
+        return self._call("incr", key, delta, version=version)
 
     def delete(self, key: str, version: int | None = None) -> bool:
-        return bool(self._call("delete", key, version))
+        was_here = self.stand_in.delete(key, version)
+        return bool(self._call("delete", key, version=version)) or was_here
 
 
 class LimitCache(TolerantCache):

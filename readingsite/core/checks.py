@@ -2,13 +2,18 @@ import re
 from typing import Any
 
 from django.conf import settings
-from django.core.checks import CheckMessage, Error, Warning, register
+from django.core.checks import CheckMessage, Error, Tags, Warning, register
+from django.db import connections
 from redis.connection import parse_url
 
 from readingsite.core import redis_health
+from readingsite.core.connections import TLS
 from readingsite.core.redis import RedisDown
+from readingsite.core.sql import SQL_FAILURES
 
-RISK_IDS = {"eviction": "readingsite.W003", "persistence": "readingsite.W004"}
+RISK_IDS = {"eviction": "readingsite.W003", "persistence": "readingsite.W004", "writes": "readingsite.W005"}
+# MariaDB has SKIP LOCKED from 10.6, and MySQL enforces CHECK constraints from 8.0.16.
+OLDEST_DATABASES = {"MariaDB": (10, 6), "MySQL": (8, 0, 16)}
 
 
 @register()
@@ -40,7 +45,38 @@ def check_redis(**kwargs: Any) -> list[CheckMessage]:
         risks = redis_health.health().risks
     except RedisDown as down:
         return [Warning(f"Redis does not answer: {down.cause}", "Check REDIS_URL.", id="readingsite.W002")]
-    return [Warning(text, id=RISK_IDS[name]) for name, text in risks.items()]
+    warnings: list[CheckMessage] = [Warning(text, id=RISK_IDS[name]) for name, text in risks.items()]
+    return warnings if "writes" in risks else warnings + _check_scripts()
+
+
+def _check_scripts() -> list[CheckMessage]:
+    try:
+        redis_health.ping()
+    except RedisDown as down:
+        hint = "Allow EVAL and EVALSHA. Behind Aliyun's proxy, set the parameter script_check_enable to 0."
+        return [
+            Error(
+                f"Redis runs no script, so every beat would fail: {down.cause}", hint, id="readingsite.E003"
+            )
+        ]
+    return []
+
+
+@register(Tags.database)
+def check_database_version(databases: Any = None, **kwargs: Any) -> list[CheckMessage]:
+    """`migrate` runs this, and so does `check --database default`."""
+    database: Any = connections["default"]
+    if not databases or database.vendor != "mysql":
+        return []
+    try:
+        name, version = database.display_name, database.mysql_version
+    except SQL_FAILURES as error:
+        return [Error(f"The database does not answer: {error}", "Check DATABASE_URL.", id="readingsite.E004")]
+    if version >= OLDEST_DATABASES[name]:
+        return []
+    found, oldest = (".".join(map(str, numbers)) for numbers in (version, OLDEST_DATABASES[name]))
+    hint = f"Upgrade to {oldest} or later: rewards rest on SKIP LOCKED and on CHECK constraints."
+    return [Warning(f"{name} {found} is too old.", hint, id="readingsite.W006")]
 
 
 @register()
@@ -51,9 +87,12 @@ def check_redis_settings(**kwargs: Any) -> list[CheckMessage]:
         parse_url(settings.REDIS_URL)
     except ValueError:
         faults.append("REDIS_URL must look like redis://:password@host:6379/0.")
-    for name in ("REDIS_SENTINELS", "REDIS_CLUSTER_NODES"):
+    if len({address.strip().startswith(TLS) for address in settings.REDIS_SENTINELS}) > 1:
+        faults.append(f"Put {TLS} before every address in REDIS_SENTINELS, or before none.")
+    for name, prefix in (("REDIS_SENTINELS", TLS), ("REDIS_CLUSTER_NODES", "")):
         if not all(
-            re.fullmatch(r"([\w.-]+|\[[\w:]+\])(:\d{1,5})?", a.strip()) for a in getattr(settings, name)
+            re.fullmatch(r"([\w.-]+|\[[\w:]+\])(:\d{1,5})?", a.strip().removeprefix(prefix))
+            for a in getattr(settings, name)
         ):
             faults.append(f"{name} must look like host:port,host:port.")
     if settings.REDIS_CLUSTER and settings.REDIS_SENTINELS:

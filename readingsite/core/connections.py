@@ -12,6 +12,7 @@ from redis.connection import parse_url
 from redis.retry import Retry
 
 MAX_CONNECTIONS = 256
+TLS = "rediss://"
 
 
 @cache
@@ -34,19 +35,20 @@ def connect(url: str) -> Any:
 
 
 def _addresses(texts: list[str], default_port: int) -> list[tuple[str, int]]:
-    addresses = [urlsplit(f"//{text.strip()}") for text in texts]
+    addresses = [urlsplit(f"//{text.strip().removeprefix(TLS)}") for text in texts]
     return [(address.hostname or "", address.port or default_port) for address in addresses]
 
 
 def _through_sentinels(url: str, options: dict[str, Any]) -> Any:
-    sentinel = Sentinel(
-        _addresses(settings.REDIS_SENTINELS, 26379),
-        sentinel_kwargs=options | {"password": settings.REDIS_SENTINEL_PASSWORD or None},
-    )
-    login = {key: value for key, value in parse_url(url).items() if key in ("username", "password", "db")}
+    address = ("host", "port", "connection_class")
+    from_url = {key: value for key, value in parse_url(url).items() if key not in address}
+    for_sentinels = options | {"password": settings.REDIS_SENTINEL_PASSWORD or None}
+    if settings.REDIS_SENTINELS[0].strip().startswith(TLS):
+        for_sentinels |= {"ssl": True} | {k: v for k, v in from_url.items() if k.startswith("ssl_")}
+    sentinel = Sentinel(_addresses(settings.REDIS_SENTINELS, 26379), sentinel_kwargs=for_sentinels)
     # The URL's host is the service's name, and keeps its case.
     service = urlsplit(url).netloc.rpartition("@")[2].partition(":")[0]
-    return sentinel.master_for(service, ssl=url.startswith("rediss:"), **login, **options)
+    return sentinel.master_for(service, ssl=url.startswith(TLS), **(options | from_url))
 
 
 class ConnectionFactory:

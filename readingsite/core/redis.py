@@ -1,6 +1,7 @@
 """The way to Redis for every store.py: the client, the outage guard and the script loader."""
 
 import hashlib
+import re
 import time
 from collections.abc import Callable, Sequence
 from functools import cache, wraps
@@ -21,6 +22,8 @@ R = TypeVar("R")
 
 REST_SECONDS = 2.0
 FAILURES = (exceptions.RedisError, exceptions.RedisClusterException, ConnectionInterrupted)
+# The states of the server that can stop a sound script. Before Redis 7 they come inside a script's error.
+SERVER_STATES = re.compile(r"\b(OOM|READONLY|MISCONF|NOREPLICAS|MASTERDOWN|CLUSTERDOWN)\b")
 
 
 class RedisDown(Refused):
@@ -45,8 +48,22 @@ def _held_the_thread(error: Exception, seconds: float) -> bool:
     return seconds >= settings.REDIS_TIMEOUT or isinstance(error, slow) or isinstance(error.__cause__, slow)
 
 
+def _is_bug(error: BaseException) -> bool:
+    text = str(error)
+    return (
+        type(error) is exceptions.ResponseError and "user_script" in text and not SERVER_STATES.search(text)
+    )
+
+
+def _leave_if_demoted(error: BaseException) -> None:
+    """After a failover the address leads to the new primary, but open connections stay with the old one."""
+    is_replica = isinstance(error, exceptions.ReadOnlyError) or "READONLY" in str(error)
+    if is_replica and not isinstance(client(), RedisCluster):
+        client().connection_pool.disconnect(inuse_connections=False)
+
+
 def guarded(function: Callable[P, R]) -> Callable[P, R]:
-    """Turns any failure of Redis into RedisDown."""
+    """Turns any failure of Redis into RedisDown. An error in a script is a bug, and passes through."""
 
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
@@ -59,6 +76,9 @@ def guarded(function: Callable[P, R]) -> Callable[P, R]:
         try:
             return function(*args, **kwargs)
         except FAILURES as error:
+            if _is_bug(error):
+                raise
+            _leave_if_demoted(error)
             timed_out = _held_the_thread(error, time.monotonic() - started)
             log_outage("Redis", error)
             raise RedisDown(error) from error

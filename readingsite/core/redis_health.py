@@ -6,9 +6,12 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 from redis import RedisCluster
-from redis.exceptions import ResponseError
+from redis.exceptions import OutOfMemoryError, ResponseError
 
-from readingsite.core.redis import client, guarded
+from readingsite.core.redis import Script, client, guarded
+
+PROBE_KEY = "probe"
+_probe = Script(__file__, "probe")
 
 
 @dataclass(frozen=True)
@@ -19,9 +22,9 @@ class Health:
     risks: dict[str, str]
 
 
-@guarded
 def ping() -> None:
-    client().ping()
+    """Runs a script that writes, as a beat does: a full or read-only Redis would still answer PING."""
+    _probe([PROBE_KEY])
 
 
 @guarded
@@ -34,12 +37,26 @@ def health() -> Health:
     nodes[0].ping()
     ping_ms = (time.perf_counter() - started) * 1000
     infos = [_ask(node.info) for node in nodes]
+    risks = {k: v for node, info in zip(nodes, infos, strict=True) for k, v in _risks(node, info).items()}
     return Health(
         ping_ms=ping_ms,
         version=str(infos[0].get("valkey_version") or infos[0].get("redis_version", "")),
         used_bytes=sum(info.get("used_memory", 0) for info in infos),
-        risks={k: v for node, info in zip(nodes, infos, strict=True) for k, v in _risks(node, info).items()},
+        risks=_refused_writes(redis) | risks,
     )
+
+
+def _refused_writes(redis: Any) -> dict[str, str]:
+    try:
+        redis.set(PROBE_KEY, 1, px=1)
+    except OutOfMemoryError:
+        text = _("Redis is full, so reading time is not counted and nothing can be won. Raise maxmemory.")
+    except ResponseError as error:
+        text = _("Redis refuses writes, so reading time is not counted and nothing can be won: %(error)s")
+        text %= {"error": error}
+    else:
+        return {}
+    return {"writes": text}
 
 
 def _ask(command: Any, *args: str) -> dict[str, Any]:
