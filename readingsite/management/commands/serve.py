@@ -1,5 +1,6 @@
 import logging
 import os
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -10,6 +11,8 @@ from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 
 from readingsite.core import counters
+from readingsite.core.seats import Seats
+from readingsite.core.slow_work import WAITING_THREADS
 from readingsite.management.listening import between, free_address
 
 DATABASE_TIMEOUT_SECONDS = 30
@@ -24,6 +27,10 @@ def load_application() -> Any:
         for name in ("read_timeout", "write_timeout"):
             database["OPTIONS"].setdefault(name, DATABASE_TIMEOUT_SECONDS)
     return import_string(settings.WSGI_APPLICATION)
+
+
+def _load_seated(threads: int) -> Seats:
+    return Seats(load_application(), threads)
 
 
 class Command(BaseCommand):
@@ -42,7 +49,7 @@ class Command(BaseCommand):
             "--threads",
             type=between(1, 64),
             default=8,
-            help="Threads in each process (8). Each thread may hold one SQL connection.",
+            help="Requests that each process runs at once, and so its most SQL connections (8).",
         )
 
     def handle(self, *, host: str, port: int, workers: int, threads: int, **options: Any) -> None:
@@ -54,7 +61,7 @@ class Command(BaseCommand):
             http=HTTPModes.http1,
             websockets=False,
             workers=workers,
-            blocking_threads=threads,
+            blocking_threads=threads + WAITING_THREADS,
             backlog=CONNECTIONS_PER_WORKER,
             backpressure=CONNECTIONS_PER_WORKER,
             respawn_failed_workers=True,
@@ -65,4 +72,4 @@ class Command(BaseCommand):
         logging.getLogger("_granian").addFilter(lambda record: "Python threads" not in record.getMessage())
         connections.close_all()  # Workers are forked. redis-py notices a fork by itself; Django does not.
         with counters.shared_by_workers():
-            server.serve(target_loader=load_application, wrap_loader=False)
+            server.serve(target_loader=partial(_load_seated, threads), wrap_loader=False)
