@@ -16,12 +16,16 @@ from tools.servers import Server, Site, Snapshot, wait_until
 DECK = [
     *(("kill", target) for target in ("Redis", "MariaDB", "web worker", "flush", "settle")),
     *(("pause", target) for target in ("Redis", "MariaDB", "web worker", "flush", "settle")),
+    ("fill", "Redis"),
+    ("demote", "Redis"),
+    ("exhaust", "MariaDB"),
     ("wipe", "Redis"),
     ("restore", "Redis"),
     ("restore", "Redis"),
 ]
 # Either side of the site's 1 s timeout for Redis, its 3 s for connecting to SQL, and the 3 s hold.
 PAUSE_SECONDS = (0.2, 4.0)
+LASTING = ("pause", "fill", "demote", "exhaust")
 DOWN_SECONDS = (0.0, 1.0)
 CALM_SECONDS = (0.2, 1.2)
 CHANCE_OF_TWO = 0.5
@@ -49,7 +53,7 @@ def schedule(seed: int, count: int) -> Iterator[tuple[list[Fault], float]]:
     dice, faults = random.Random(seed), deque[Fault]()
     while len(faults) < count:
         for action, target in dice.sample(DECK, min(len(DECK), count - len(faults))):
-            seconds = dice.uniform(*(PAUSE_SECONDS if action == "pause" else DOWN_SECONDS))
+            seconds = dice.uniform(*(PAUSE_SECONDS if action in LASTING else DOWN_SECONDS))
             faults.append(Fault(action, target, seconds, dice.random()))
     while faults:
         together = [faults.popleft()]
@@ -90,13 +94,22 @@ class Saboteur:
                 server.kill()
                 time.sleep(fault.seconds)
                 server.start()
+            case "fill":
+                with self.stack.redis.full():
+                    time.sleep(fault.seconds)
+            case "demote":
+                with self.stack.redis.read_only():
+                    time.sleep(fault.seconds)
+            case "exhaust":
+                with self.stack.database.out_of_connections():
+                    time.sleep(fault.seconds)
             case "wipe":
                 self.stack.redis.wipe()
             case "restore":
                 # Mostly a recent one, whose rewards the crowd is still grabbing.
                 taken, snapshot = self.snapshots[int(fault.pick**3 * len(self.snapshots))]
                 self.stack.redis.restore(snapshot)
-        if fault.target == "Redis" and fault.action != "pause":
+        if fault.target == "Redis" and fault.action not in LASTING:
             self.losses.append(Loss(began, time.time(), taken))
         self.dealt[f"{fault.action} {fault.target}"] += 1
 
