@@ -140,7 +140,7 @@ class Reward(models.Model):
 
 
 class Unit(models.Model):
-    """One share or one code. It leaves `free` once, and never comes back."""
+    """One share or one code. Won and returned are for good; a withdrawn one is free again if stock rises."""
 
     class State(models.TextChoices):
         FREE = "free", _("Free")

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -58,6 +59,9 @@ def restock(reward: Reward) -> None:
         if pending < 0:
             _withdraw_chunk(reward)
             continue
+        if _withdrawn(reward).exists():  # Before any minting, since a partner's codes cannot be made again.
+            _bring_back_chunk(reward)
+            continue
         units = reward.specific.new_units(pending)
         while pending and _mint_chunk(reward, chunk := list(islice(units, CHUNK)), expected=pending):
             pending -= len(chunk)
@@ -94,6 +98,25 @@ def _withdraw_chunk(reward: Reward) -> None:
         _worked_off(current, -free.filter(pk__in=ids).update(state=Unit.State.WITHDRAWN))
     elif not free.exists():
         _give_up(current)  # Readers claimed them first, and their claims stand.
+
+
+def _withdrawn(reward: Reward) -> QuerySet[Unit]:
+    return Unit.objects.filter(reward_id=reward.pk, state=Unit.State.WITHDRAWN)
+
+
+@retry_deadlocks
+@transaction.atomic
+def _bring_back_chunk(reward: Reward) -> None:
+    """Nobody has ever held a withdrawn unit, so it can still be won only once."""
+    current = lock(reward)
+    if current.pending <= 0:
+        return
+    if current.status == Reward.Status.CLOSED:
+        _give_up(current)
+        return
+    withdrawn = _withdrawn(current)
+    ids = list(withdrawn.order_by("pk").values_list("pk", flat=True)[: min(CHUNK, current.pending)])
+    _worked_off(current, withdrawn.filter(pk__in=ids).update(state=Unit.State.FREE))
 
 
 def _worked_off(current: Reward, count: int) -> None:
