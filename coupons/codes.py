@@ -21,5 +21,5 @@ def new_code() -> str:
 
 
 def normalise(code: str) -> str:
-    """The stored form: case, outer spaces and full-width characters do not matter."""
+    """In capitals, without outer spaces or full-width characters."""
     return unicodedata.normalize("NFKC", code).strip().strip(INVISIBLE).strip().upper()

@@ -5,14 +5,18 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from itertools import islice
 from typing import IO, Any, NamedTuple
 
 import charset_normalizer
 import openpyxl
 from django.utils.translation import gettext as _
+from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.utils.escape import unescape
+from openpyxl.worksheet._reader import WorkSheetParser
 
+from coupons.partner.formats import digits_as_shown, text_as_shown
+from readingsite.core.folding import tidy
 from readingsite.core.limits import MIB
 
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
@@ -26,6 +30,8 @@ SPREADSHEET_DIGITS = 15
 
 class BadList(Exception):
     """Its text gives the row, the cause and the cure."""
+
+    row: int | None = None  # Set if leaving that row out is a cure.
 
 
 class Number(str):
@@ -44,6 +50,10 @@ class Row(NamedTuple):
         return self.cells[index] if index < len(self.cells) else ""
 
 
+class HiddenRow(Row):
+    """Hidden by hand or by a filter, so whoever looked at the workbook did not see it."""
+
+
 class Table(NamedTuple):
     sheet: str | None
     rows: Iterator[Row]
@@ -60,21 +70,22 @@ def tables(file: IO[bytes]) -> list[Table]:
     return [Table(None, _filled(_records(_decoded(file))))]
 
 
-def _filled(rows: Iterable[list[str]]) -> Iterator[Row]:
-    for number, cells in enumerate(rows, 1):
-        if number > MOST_ROWS:
+def _filled(rows: Iterable[Row]) -> Iterator[Row]:
+    for row in rows:
+        if row.number > MOST_ROWS:
             raise BadList(_("The file has more than 3,000,000 rows."))
-        if "".join(cells).strip():
-            yield Row(number, cells)
+        if tidy("".join(row.cells)):
+            yield row
 
 
 def _decoded(file: IO[bytes]) -> IO[str]:
-    # Random codes look like noise, or like a Latin language, so only the first lines are evidence.
+    # Random codes look like noise, or like a Latin language, so these options turn the judging of
+    # content off: the byte-order mark decides, or else the first encoding that fits every byte.
     match = charset_normalizer.from_bytes(
         file.read(),
         cp_isolation=ENCODINGS,
         steps=1,
-        chunk_size=128,
+        chunk_size=1,
         threshold=100,
         language_threshold=2,
         preemptive_behaviour=False,
@@ -84,7 +95,7 @@ def _decoded(file: IO[bytes]) -> IO[str]:
     return io.TextIOWrapper(io.BytesIO(match.output()), "utf-8", newline="")
 
 
-def _records(text: IO[str]) -> Iterator[list[str]]:
+def _records(text: IO[str]) -> Iterator[Row]:
     head = [line[:2000] for line in islice(text, HEAD_ROWS)]
     text.seek(0)
     # csv.Sniffer is misled by a title above the header.
@@ -95,7 +106,7 @@ def _records(text: IO[str]) -> Iterator[list[str]]:
         # Strict, or one open quote would swallow every code after it.
         for cells in csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True):
             rows += 1
-            yield cells
+            yield Row(rows, cells)
     except csv.Error as error:
         detail = _("Row %(row)s cannot be read as CSV (%(cause)s). Look for a stray quotation mark.")
         raise BadList(detail % {"row": rows + 1, "cause": error}) from error
@@ -120,12 +131,19 @@ def _sheets(file: IO[bytes]) -> list[Table]:
     return [Table(sheet.title, _filled(_sheet_rows(sheet))) for sheet in visible]
 
 
-def _sheet_rows(sheet: Any) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # Some programs write a size that leaves rows out.
+def _sheet_rows(sheet: Any) -> Iterator[Row]:
+    # openpyxl's streaming sheet does not tell which rows are hidden, though its parser does.
+    book = sheet.parent
     try:
-        with closing(sheet.iter_rows()) as rows:
-            for cells in rows:
-                yield [_text_of(cell) for cell in cells]
+        with sheet._get_source() as source:
+            parser: Any = WorkSheetParser(
+                source, sheet._shared_strings, data_only=True, date_formats=book._date_formats
+            )
+            for number, cells in parser.parse():
+                texts = {cell["column"]: _text_of(ReadOnlyCell(sheet, **cell)) for cell in cells}
+                hidden = parser.row_dimensions.pop(str(number), {}).get("hidden") in ("1", "true")
+                row = [texts.get(column + 1, "") for column in range(max(texts, default=0))]
+                yield (HiddenRow if hidden else Row)(number, row)
     except Exception as error:
         raise _not_a_workbook() from error
 
@@ -136,14 +154,12 @@ def _not_a_workbook() -> BadList:
 
 def _text_of(cell: Any) -> str:
     value = cell.value
-    if value is None or isinstance(value, str):
-        return value or ""
+    if value is None or value == "":
+        return ""
+    if isinstance(value, str):
+        return text_as_shown(unescape(value), cell.number_format)
     if type(value) not in (int, float) or value % 1 or not 0 <= value < 10**SPREADSHEET_DIGITS:
         return Damaged(value)
-    digits, shape = str(int(value)), cell.number_format.replace("\\", "")
-    if not re.fullmatch(r"0[0-]*0", shape):
-        return Number(digits)
-    # Formats like 000000 and 0000-0000 show the code; the number alone is not it.
-    places = shape.count("0")
-    digits = digits.zfill(places)
-    return digits[:-places] + shape.replace("0", "{}").format(*digits[-places:])
+    digits = str(int(value))
+    shown = digits_as_shown(digits, cell.number_format)
+    return Number(digits) if shown == digits and "00" not in cell.number_format else shown

@@ -1,11 +1,13 @@
 """Adds a checked list to a coupon, all or nothing."""
 
 from django.db import IntegrityError, transaction
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from coupons.models import MOST_CODES, Coupon
 from coupons.partner.code_list import CodeList, Progress, bad_row, quietly
 from readingsite.accounts.models import Action, User
+from readingsite.core.folding import fold_groups
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.sql import retry_deadlocks
 from readingsite.pool import loading, stock
@@ -32,10 +34,14 @@ def check_codes(coupon: Coupon, codes: CodeList, *, progress: Progress = quietly
     """Everything that importing checks, changing nothing. Returns the stock that it would leave."""
     new_stock = stock_after(coupon, codes.count)
     for chunk in codes.chunks():
-        if taken := dict(Unit.objects.filter(code__in=list(chunk)).values_list("code", "reward_id")):
-            code = next(code for code in chunk if code in taken)
+        keys = {fold_groups(code): code for code in chunk}
+        stored = Unit.objects.filter(Q(code_key__in=list(keys)) | Q(code__in=list(chunk)))
+        if taken := {fold_groups(unit.code or ""): unit for unit in stored}:
+            key = next(key for key in keys if key in taken)
             cause = _("“%(code)s” is already a code of the coupon “%(title)s”.")
-            raise bad_row(chunk[code], cause % {"code": code, "title": Reward.objects.get(pk=taken[code])})
+            if taken[key].state == Unit.State.WITHDRAWN:
+                cause = _("“%(code)s” was withdrawn from “%(title)s”. Raise its stock to bring it back.")
+            raise bad_row(chunk[keys[key]], cause % {"code": keys[key], "title": taken[key].reward})
         progress(len(chunk))
     return new_stock
 

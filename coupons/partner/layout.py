@@ -16,6 +16,9 @@ HEADING = re.compile(
     rf"({KINDS})?CODES?|(COUPON|VOUCHER)S?|(优惠|兑换|礼品|代金|电子)?券(码|号|编码|代码)"
     r"|(优惠|兑换|激活|核销|礼品|折扣|促销)码|(優惠券?|兌換|券)碼|卡密|卡号"
 )
+# Too weak to choose a column by, but no reason to doubt the only one that could hold codes.
+LIKELY_HEADING = re.compile(r"SERIAL|\bPIN\b|CDK|COUPON|VOUCHER|券|序列号|兑换")
+MOBILE = re.compile(r"(\+?86-?)?1[3-9]\d-?\d{4}-?\d{4}")
 DECORATION = re.compile(r"\(.*\)|[\s_*:#-]")
 DATE = re.compile(r"(19|20)\d\d([-/.]\d\d?[-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.](19|20)\d\d")
 
@@ -25,6 +28,10 @@ class WhichColumn(BadList):
         listed = "; ".join(columns.values())
         super().__init__(_("Choose the column that holds the codes: %(columns)s.") % {"columns": listed})
         self.columns = columns
+
+
+class UnnamedColumn(WhichColumn):
+    """Only one column could hold codes, but nothing says that it does."""
 
 
 class WhichRow(BadList):
@@ -83,6 +90,12 @@ def find_layout(head: list[Row], *, column: str = "", first_row: int | None = No
     for row in [] if first_row else above:
         if row is not sure:
             _refuse_if_code(row, index, words_are_titles=bool(sure))
+    if not column and index not in _named(header):
+        # Whoever gave the first row of a file's only column has seen what is above it.
+        heading = "" if first_row and len(filled) == 1 else normalise(header.cell(index))
+        phones = all(MOBILE.fullmatch(code_in(row.cell(index))) for row in body)
+        if phones or (heading and not LIKELY_HEADING.search(heading)):
+            raise UnnamedColumn(columns)
     width = len(named.cells) if named in above and named else max(len(header.cells), len(body[0].cells))
     skipped = [row for row in above if row is not header]
     return Layout(index, start, shown(header.cell(index)), width, columns, skipped)

@@ -1,6 +1,7 @@
 """Preview, then confirm. The browser sends the file both times, so no server has to keep it."""
 
 import hashlib
+import re
 from typing import Any
 
 from django import forms
@@ -16,10 +17,13 @@ from coupons.models import Coupon
 from coupons.partner import importing
 from coupons.partner.code_list import read_codes
 from coupons.partner.files import BadList
-from coupons.partner.layout import WhichColumn, WhichRow
+from coupons.partner.layout import UnnamedColumn, WhichColumn, WhichRow
+from coupons.partner.suspects import HIDDEN, UNLIKE, Answers, SuspectRows, subject
 from readingsite.core.admin_tools import Admin, admin_url, go_to
 from readingsite.core.limits import UPLOAD_BYTES, too_large, validate_upload
 from readingsite.core.outcomes import Refused
+
+ANSWER = re.compile(rf"(keep|leave):([0-9]{{1,9}}|{HIDDEN}|{UNLIKE})")
 
 
 class UploadForm(forms.Form):
@@ -48,6 +52,11 @@ def upload_page(admin: Admin, request: Any, pk: int) -> HttpResponse:
         context["stock"] = importing.stock_after(coupon, 0)
         if request.method == "POST" and _preview_or_import(request, coupon, context):
             return go_to(request, admin_url(coupon))
+    except SuspectRows as doubts:
+        context["suspects"] = doubts.questions
+    except UnnamedColumn as question:
+        asked = gettext("No heading says that this file holds codes. If it does, choose their column.")
+        context |= {"question": asked, "columns": question.columns}
     except WhichColumn as question:
         context |= {"question": gettext("Which column holds the codes?"), "columns": question.columns}
     except WhichRow as question:
@@ -58,14 +67,20 @@ def upload_page(admin: Admin, request: Any, pk: int) -> HttpResponse:
     return admin.page(request, f"admin/coupons/{part}.html", **context)
 
 
+def _answers(request: Any) -> Answers:
+    given = filter(None, map(ANSWER.fullmatch, sorted(request.POST.getlist("answer"))))  # “leave” wins.
+    return {subject(answer[2]): answer[1] == "keep" for answer in given}
+
+
 def _preview_or_import(request: Any, coupon: Coupon, context: dict[str, Any]) -> bool:
     """Imports only the very codes that a preview showed."""
     form = UploadForm(request.POST, request.FILES)
     if not form.is_valid():
         raise BadList(" ".join(str(error) for errors in form.errors.values() for error in errors))
     file, column, first_row, confirm = (form.cleaned_data[name] for name in form.fields)
-    context |= {"column": column, "first_row": first_row, "has_file": True}
-    with read_codes(file.file, column=column, first_row=first_row) as codes:
+    answers = _answers(request)
+    context |= {"column": column, "first_row": first_row, "answers": answers.items(), "has_file": True}
+    with read_codes(file.file, column=column, first_row=first_row, answers=answers) as codes:
         digest = hashlib.sha256()
         for chunk in codes.chunks():
             digest.update(" ".join([*chunk, ""]).encode())
@@ -78,6 +93,7 @@ def _preview_or_import(request: Any, coupon: Coupon, context: dict[str, Any]) ->
             "new_stock": importing.check_codes(coupon, codes),
             "codes": codes,
             "first_codes": codes.first_codes,
+            "last_codes": codes.last_codes,
             "digest": digest.hexdigest(),
         }
     return False

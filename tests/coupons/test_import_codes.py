@@ -26,8 +26,8 @@ def draft():
     return make.coupon(stock=77, source="partner", publish=False)
 
 
-def add(coupon, *codes, **options):
-    with read_codes(io.BytesIO("\n".join(["code", *codes]).encode())) as listed:
+def add(coupon, *codes, answers=None, **options):
+    with read_codes(io.BytesIO("\n".join(["code", *codes]).encode()), answers=answers) as listed:
         importing.import_codes(coupon, listed, name="codes.csv", by=None, **options)
 
 
@@ -50,7 +50,7 @@ def running(coupon):
 def test_a_drafts_stock_becomes_the_codes_uploaded(coupon):
     add(coupon, "b2", "A1")
     add(coupon, "003")
-    assert (held(coupon), coupon.stock) == (["B2", "A1", "003"], 3)
+    assert (held(coupon), coupon.stock) == (["b2", "A1", "003"], 3)
     assert Action.objects.filter(kind="import_codes").latest("pk").detail == "2 → 3; codes.csv"
 
 
@@ -65,15 +65,15 @@ def test_codes_added_to_a_sold_out_coupon_can_be_won_at_once(running, reader, ot
 
 def test_a_code_that_the_site_has_undoes_the_whole_file(running):
     other = draft()
-    with pytest.raises(BadList, match=f"Row 6002: “B2” is already a code of the coupon “{running.title}”"):
-        add(other, *(f"N{n}" for n in range(6000)), "b2")
+    with pytest.raises(BadList, match=f"Row 6002: “b-2” is already a code of the coupon “{running.title}”"):
+        add(other, *(f"N{n}" for n in range(6000)), "b-2", answers={6002: True})
     assert (held(other), Coupon.objects.get(pk=other.pk).stock) == ([], 77)
 
 
 def test_every_database_tells_all_allowed_characters_apart(coupon):
     signs = [each for each in string.printable if CODE.fullmatch(each) and not each.islower()]
-    codes = ["X1", *(f"X{sign}1" for sign in signs)]
-    add(coupon, *codes)
+    codes = [f"X{sign}1" for sign in signs]
+    add(coupon, *codes, answers={"unlike": True})
     assert [coupon.units.get(code=code).code for code in codes] == codes
 
 
@@ -150,6 +150,25 @@ def test_the_command_previews_with_dry_run_and_then_imports(coupon, tmp_path, ca
     assert held(coupon) == ["007", "008"]
 
 
+def test_a_withdrawn_code_is_refused_with_the_way_to_bring_it_back(running):
+    stock.set_stock(running, 0, by=None)
+    stock.restock(running)
+    with pytest.raises(BadList, match=r"“A1” was withdrawn .* Raise its stock"):
+        add(running, "A1")
+
+
+def test_the_command_asks_about_rows_and_takes_the_answers(coupon, tmp_path, capsys):
+    path = tmp_path / "codes.csv"
+    path.write_text("December2026\n" + "".join(f"dD100{n}\n" for n in range(7)) + "Total\n")
+    with pytest.raises(CommandError, match=r"Row 1: “December2026”; Row 9: “Total”.*--leave-out"):
+        call_command("import_codes", coupon.pk, path)
+    with pytest.raises(CommandError, match="both name 9"):
+        call_command("import_codes", coupon.pk, path, "--keep=1,9", "--leave-out=9")
+    call_command("import_codes", coupon.pk, path, "--keep=1", "--leave-out=9")
+    assert "Last: dD1004 dD1005 dD1006" in capsys.readouterr().out
+    assert held(coupon) == ["December2026", *(f"dD100{n}" for n in range(7))]
+
+
 def test_the_command_names_a_missing_coupon_or_file(coupon, tmp_path):
     with pytest.raises(CommandError, match="no coupon nope"):
         call_command("import_codes", "nope", tmp_path)
@@ -173,6 +192,13 @@ def test_the_admin_imports_only_what_it_previewed(client, editor, coupon):
     assert Action.objects.get(kind="import_codes").actor == editor
 
 
+def test_the_admin_offers_to_leave_out_a_row_that_it_refuses(client, editor, coupon):
+    client.force_login(editor)
+    content = "券码\nA1\n合计\n".encode()
+    assert 'value="leave:3"' in upload(client, coupon, content).text
+    assert upload(client, coupon, content, answer=["leave:3", "nonsense"]).context["first_codes"] == ["A1"]
+
+
 def test_the_admin_names_the_size_limit_and_keeps_cells_as_text(client, editor, coupon):
     client.force_login(editor)
     assert "the limit is 20 MiB" in upload(client, coupon, b"1" * (UPLOAD_BYTES + 1)).context["error"].args[0]
@@ -188,9 +214,10 @@ def test_only_those_who_may_change_coupons_upload(client, finance, cashier, coup
 def test_in_a_browser_an_editor_chooses_the_column_and_confirms(site, page, editor, coupon):
     sign_in(page, editor, site.url)
     page.goto(site.url + reverse("admin:coupons_code_import", args=[coupon.pk]))
-    content = "卡号,卡密\nS1,007\nS2,008\n".encode("gbk")
+    content = "卡号,卡密\nS1,007\nS2,008\nS3,Total\n".encode("gbk")
     page.set_input_files("#id_file", {"name": "卡.csv", "mimeType": "text/csv", "buffer": content})
     page.get_by_label("Column").select_option("B")
+    page.get_by_role("button", name="Leave out").click()
     page.get_by_role("button", name="Import these codes").click()
     page.get_by_text("Codes imported: 2.").wait_for()
     assert held(coupon) == ["007", "008"]

@@ -8,14 +8,24 @@ from coupons.models import Coupon
 from coupons.partner import importing
 from coupons.partner.code_list import CodeList, read_codes
 from coupons.partner.files import BadList
-from coupons.partner.layout import WhichColumn, WhichRow
+from coupons.partner.layout import UnnamedColumn, WhichColumn, WhichRow
+from coupons.partner.suspects import SuspectRows, subject
 from readingsite.core.commands import whole_number
 from readingsite.core.limits import MIB
 from readingsite.core.outcomes import Refused
 from readingsite.core.sql import SQL_FAILURES
 
 MOST_MIB = 100  # Text is decoded in one piece, so this bounds the memory.
-HINTS = {WhichColumn: " Use --column.", WhichRow: " Use --first-row."}
+HINTS = {
+    WhichColumn: " Use --column.",
+    UnnamedColumn: " No heading says that these are codes. If they are, use --column.",
+    WhichRow: " Use --first-row.",
+    SuspectRows: " Use --keep or --leave-out, with row numbers, “hidden” or “unlike”.",
+}
+
+
+def rows(text: str) -> list[int | str]:
+    return [subject(each.strip()) for each in text.split(",")]
 
 
 def bar(stage: str, total: int | None = None) -> tqdm:
@@ -30,6 +40,11 @@ class Command(BaseCommand):
         parser.add_argument("file", type=Path)
         parser.add_argument("--column", default="", help="The codes' column: a letter, number or heading.")
         parser.add_argument("--first-row", type=whole_number, help="The row of the first code.")
+        for flag, verb in (("--keep", "Import"), ("--leave-out", "Skip")):
+            text = (
+                f"{verb} these rows: numbers such as 1,52, or all that are “hidden” or “unlike” the others."
+            )
+            parser.add_argument(flag, type=rows, action="extend", default=[], metavar="ROWS", help=text)
         parser.add_argument("--dry-run", action="store_true", help="Check and preview; import nothing.")
 
     def handle(self, **options: Any) -> None:
@@ -44,7 +59,9 @@ class Command(BaseCommand):
             with path.open("rb") as file:
                 self.run(coupon, file, options)
         except (BadList, Refused) as refusal:
-            raise CommandError(f"{refusal}{HINTS.get(type(refusal), '')} Nothing was imported.") from refusal
+            row = getattr(refusal, "row", None)
+            hint = f" To skip the row, use --leave-out {row}." if row else HINTS.get(type(refusal), "")
+            raise CommandError(f"{refusal}{hint} Nothing was imported.") from refusal
         except OSError as error:
             raise CommandError(f"{path} cannot be read: {error.strerror}.") from error
         except SQL_FAILURES as error:
@@ -59,7 +76,11 @@ class Command(BaseCommand):
         return coupon
 
     def run(self, coupon: Coupon, file: IO[bytes], options: dict[str, Any]) -> None:
-        where = {"column": options["column"], "first_row": options["first_row"]}
+        keep, leave_out = options.get("keep", []), options.get("leave_out", [])
+        if both := set(keep) & set(leave_out):
+            raise BadList(f"--keep and --leave-out both name {both.pop()}.")
+        answers = dict.fromkeys(keep, True) | dict.fromkeys(leave_out, False)
+        where = {"column": options["column"], "first_row": options["first_row"], "answers": answers}
         with bar("Reading") as reading, read_codes(file, **where, progress=reading.update) as codes:
             reading.close()
             self.preview(codes)
@@ -78,5 +99,7 @@ class Command(BaseCommand):
         heading = f" ({codes.layout.heading})" if codes.layout.heading else ""
         self.stdout.write(f"Column: {codes.layout.letter}{heading}\nCodes: {codes.count:,}")
         self.stdout.write(f"First: {' '.join(codes.first_codes)}")
+        if last := codes.last_codes:
+            self.stdout.write(f"Last: {' '.join(last)}")
         for note in codes.notes:
             self.stdout.write(note)
