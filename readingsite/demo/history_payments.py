@@ -76,6 +76,8 @@ def _payday(readers: list[User], at: datetime, states: list[Withdrawal.State]) -
         Payee.objects.filter(reader=pk).update(bound_at=at)
         ids[state].append(withdrawal.pk)
     if batch := paying.make_batch(ids[State.BATCHED] + ids[State.PAID] + ids[State.FAILED], by=None).batch:
+        paying.export(batch, by=None)
+        batch.withdrawals.update(sent_at=at)
         Batch.objects.filter(pk=batch.pk).update(created_at=at, exported_at=at)
     reasons = {State.PAID: "", State.FAILED: "Sample: no such payee", State.REJECTED: "Sample: not in order"}
     for state, reason in reasons.items():

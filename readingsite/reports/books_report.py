@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from readingsite.pool.models import Reversal
 from readingsite.reports.layout import MONEY, TEXT, Chart, Figure, Report, Table, in_yuan
 from readingsite.reports.periods import Period
+from readingsite.wallet.balance import TAKEN_BACK_FEN
 from readingsite.wallet.books import Books
 from readingsite.wallet.models import Withdrawal
 from redpackets.models import Share
@@ -62,11 +63,11 @@ def _moves(period: Period) -> dict[str, Counter[date]]:
     return {
         _("Won"): Counter(dict(won)),
         _("Paid"): _by_day(paid, "settled_at", "amount_fen", period),
-        _("Reversed"): _by_day(Reversal.objects.all(), "reversed_at", "unit__amount_fen", period),
+        _("Reversed"): _by_day(Reversal.objects.all(), "reversed_at", TAKEN_BACK_FEN, period),
     }
 
 
-def _by_day(rows: QuerySet[Any], moment: str, amount: str, period: Period) -> Counter[date]:
+def _by_day(rows: QuerySet[Any], moment: str, amount: Any, period: Period) -> Counter[date]:
     # By the minute in UTC, since MySQL can work out a local day only with its time zone tables.
     within = rows.filter(**{f"{moment}__range": period.moments})
     days: Counter[date] = Counter()

@@ -15,6 +15,8 @@ def account(row: Any) -> str:
     name = name_of(row.reader, row.reader_id)
     if row.reader and row.reader.is_frozen:
         return format_html('{} <b class="rs-link">({})</b>', name, _("frozen"))
+    if row.reader and not row.reader.is_active:
+        return format_html('{} <b class="rs-link">({})</b>', name, _("inactive"))
     return name
 
 

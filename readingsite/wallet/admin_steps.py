@@ -1,21 +1,26 @@
 """How the admin asks for each of finance's steps, and words its result."""
 
+import re
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.core.exceptions import BadRequest
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold.forms import BaseDialogForm
-from unfold.widgets import UnfoldAdminTextInputWidget
+from unfold.widgets import UnfoldAdminTextInputWidget, UnfoldBooleanWidget
 
 from readingsite.core.admin_tools import admin_url
-from readingsite.wallet import paying
+from readingsite.wallet import paying, states
 from readingsite.wallet.models import Withdrawal
 
 State = Withdrawal.State
+# One field for all the ids, since Django takes at most 1,000 fields in a form.
+IDS = re.compile(r"[0-9]{1,18}(,[0-9]{1,18})*")
 
 
 class ReasonForm(BaseDialogForm):
@@ -37,25 +42,59 @@ class NoteForm(BaseDialogForm):
     )
 
 
+class HoldForm(BaseDialogForm):
+    reason = forms.CharField(label=_("Reason"), max_length=200, widget=UnfoldAdminTextInputWidget)
+
+
 @dataclass(frozen=True)
 class Step:
-    target: Withdrawal.State
+    target: str
     title: Any
     explanation: Any
     form: type[BaseDialogForm]
 
-    def take(self, request: Any, ids: Collection[int], reason: str = "") -> str | None:
+    @property
+    def statement(self) -> Any:
+        """What finance must state of the rows that are in doubt."""
+        if self.target == State.PAID:
+            return _("I have checked that these bills were paid, though no file is known to have held them.")
+        return _("I have checked that the bank has not paid these bills, and will not pay them.")
+
+    def take(
+        self, request: Any, ids: Collection[int], reason: str = "", vouched: Collection[int] = ()
+    ) -> str | None:
         """Returns the page to go to, if it is another."""
         if self.target == State.BATCHED:
             return _batch(request, ids)
-        _settle(request, ids, self.target, reason)
+        if self.target in (states.HOLD, states.RELEASE_HOLD):
+            _set_held(request, ids, self.target == states.HOLD, reason)
+        else:
+            _settle(request, ids, State(self.target), reason, vouched)
         return None
+
+
+class RowDialog(BaseDialogForm):
+    """A step's dialog on one withdrawal's page. It asks for the statement if that row is in doubt."""
+
+    step: Step
+    subject: Withdrawal
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if states.sort_out([self.subject], self.step.target, None).keys() & set(states.DOUBTS):
+            self.fields["vouch"] = forms.BooleanField(label=self.step.statement, widget=UnfoldBooleanWidget)
+
+
+def ids_in(listed: str) -> set[int]:
+    if not IDS.fullmatch(listed):
+        raise BadRequest("The list of rows is damaged.")
+    return {int(pk) for pk in listed.split(",")}
 
 
 BATCH = Step(
     State.BATCHED,
     _("Put in a batch"),
-    _("A batch is exported and paid together. Frozen readers' withdrawals stay out."),
+    _("A batch is exported and paid together. Held withdrawals stay out."),
     BaseDialogForm,
 )
 PAID = Step(State.PAID, _("Mark paid"), _("Only for money that has arrived. This is final."), NoteForm)
@@ -71,17 +110,27 @@ REJECTED = Step(
     _("Only if no payment has been sent. The money goes back to the wallet. This is final."),
     ReasonForm,
 )
+HOLD = Step(
+    states.HOLD,
+    _("Put on hold"),
+    _("A held withdrawal stays out of batches and files. A hold cannot call back a file already exported."),
+    HoldForm,
+)
+RELEASE_HOLD = Step(
+    states.RELEASE_HOLD, _("Release the hold"), _("It can then be paid to the payee that it names."), HoldForm
+)
 
 
-def _warn(request: Any, count: int, sentence: str) -> None:
-    if count:
-        messages.warning(request, sentence % {"count": count})
+def _warn(request: Any, left_out: Counter[states.Obstacle]) -> None:
+    for obstacle, count in left_out.items():
+        messages.warning(
+            request, gettext("Left out (%(why)s): %(count)s.") % {"why": obstacle.label, "count": count}
+        )
 
 
 def _batch(request: Any, ids: Collection[int]) -> str | None:
     result = paying.make_batch(ids, by=request.user)
-    _warn(request, result.frozen, gettext("Left out, because the reader is frozen: %(count)s."))
-    _warn(request, result.not_waiting, gettext("Left out, because already batched or settled: %(count)s."))
+    _warn(request, result.left_out)
     if result.batch is None:
         messages.error(request, gettext("No batch was made."))
         return None
@@ -90,10 +139,19 @@ def _batch(request: Any, ids: Collection[int]) -> str | None:
     return admin_url(result.batch)
 
 
-def _settle(request: Any, ids: Collection[int], state: Withdrawal.State, reason: str) -> None:
-    result = paying.settle(ids, state, by=request.user, reason=reason)
+def _settle(
+    request: Any, ids: Collection[int], state: Withdrawal.State, reason: str, vouched: Collection[int]
+) -> None:
+    result = paying.settle(ids, state, by=request.user, reason=reason, vouched=vouched)
     if result.rows:
         done = gettext("Withdrawals marked “%(state)s”: %(count)s.")
         messages.success(request, done % {"state": state.label, "count": result.rows})
-    _warn(request, result.final, gettext("Not changed, because already settled: %(count)s."))
-    _warn(request, result.unbatched, gettext("Not changed, because not yet in a batch: %(count)s."))
+    _warn(request, result.left_out)
+
+
+def _set_held(request: Any, ids: Collection[int], held: bool, reason: str) -> None:
+    left_out = paying.set_held(ids, held, by=request.user, reason=reason)
+    if count := len(ids) - left_out.total():
+        done = gettext("Put on hold: %(count)s.") if held else gettext("Holds released: %(count)s.")
+        messages.success(request, done % {"count": count})
+    _warn(request, left_out)

@@ -1,7 +1,16 @@
 from django.apps import AppConfig
+from django.conf import settings
+from django.db.models.signals import pre_delete
 from django.utils.translation import gettext_lazy as _
 
 
 class WalletConfig(AppConfig):
     name = "readingsite.wallet"
     verbose_name = _("Paying")
+
+    def ready(self) -> None:
+        from readingsite.accounts.signals import describe_holdings
+        from readingsite.wallet import deleted_accounts
+
+        pre_delete.connect(deleted_accounts.keep_held, sender=settings.AUTH_USER_MODEL)
+        describe_holdings.connect(deleted_accounts.describe_money)

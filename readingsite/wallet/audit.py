@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, F, Q, Sum
 
 from readingsite.core.money import price
+from readingsite.pool.models import Reversal
+from readingsite.wallet.balance import STANDING_FEN
 from readingsite.wallet.books import books
-from readingsite.wallet.models import LEAST_FEN, Batch, Payee, Withdrawal
-from readingsite.wallet.payees import key_of
+from readingsite.wallet.models import LEAST_FEN, ROUTE_FAULTS, Batch, Payee, Withdrawal
+from readingsite.wallet.payee_keys import key_of
 from redpackets.models import Share
 
 State = Withdrawal.State
@@ -19,6 +21,14 @@ MISFITS = {
     "is settled, with no time": ~Q(state__in=Withdrawal.OPEN) & Q(settled_at=None),
     "has an unknown state": ~Q(state__in=State.values),
     "is below ¥1": Q(amount_fen__lt=LEAST_FEN),
+    "was sent without a batch": ROUTE_FAULTS["withdrawal_sent_without_batch"],
+    "was sent, with no time": ROUTE_FAULTS["withdrawal_sent_without_time"],
+    "is paid, but was never sent": ROUTE_FAULTS["withdrawal_paid_but_never_sent"],
+    "was sent and given back, with no word from the bank": ROUTE_FAULTS["withdrawal_sent_and_given_back"],
+    "is settled, but on hold": ROUTE_FAULTS["withdrawal_settled_but_held"],
+    "was in a file, but its batch was never exported": Q(
+        route=Withdrawal.Route.FILE, batch__exported_at=None
+    ),
 }
 
 
@@ -28,6 +38,9 @@ def breaches() -> Iterator[str]:
         for bill_number in Withdrawal.objects.filter(condition).values_list("bill_number", flat=True):
             yield f"withdrawal {bill_number}: {fault}"
     yield from _batches()
+    takes_nothing = Q(kept_fen__gte=F("unit__amount_fen")) | Q(kept_fen__gt=0, unit__amount_fen=None)
+    for unit_id in Reversal.objects.filter(takes_nothing).values_list("unit", flat=True):
+        yield f"unit {unit_id}: its reversal keeps as much as was won, or more"
     for payee in Payee.objects.iterator():
         if payee.key != key_of(payee.name):
             yield f"payee {payee.pk}: its key is not its name's, so another account could name it"
@@ -36,10 +49,10 @@ def breaches() -> Iterator[str]:
 def _money() -> Iterator[str]:
     """Adds the wallets up one by one, where `books` takes them as a remainder."""
     wallets: Counter[int] = Counter()
-    kept = Share.objects.filter(reader__isnull=False, reversal=None)
+    kept = Share.objects.filter(reader__isnull=False)
     taken = Withdrawal.objects.exclude(state__in=Withdrawal.GIVEN_BACK)
-    for rows, sign in ((kept, 1), (taken, -1)):
-        for reader_id, fen in rows.values_list("reader_id").annotate(fen=Sum("amount_fen")):
+    for rows, amount, sign in ((kept, STANDING_FEN, 1), (taken, F("amount_fen"), -1)):
+        for reader_id, fen in rows.values_list("reader_id").annotate(fen=Sum(amount)):
             wallets[reader_id] += sign * int(fen)
     for reader_id, fen in wallets.items():
         if fen < 0:

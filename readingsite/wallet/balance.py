@@ -1,10 +1,17 @@
 """A wallet is never stored: it is won shares, less reversals, less withdrawals that were not given back."""
 
-from django.db.models import QuerySet, Sum
+from collections.abc import Collection
+
+from django.db.models import F, QuerySet, Sum
+from django.db.models.functions import Coalesce
 
 from readingsite.accounts.models import User
 from readingsite.wallet.models import Withdrawal
 from redpackets.models import Share
+
+# What is left of a share, and what a reversal took.
+STANDING_FEN = Coalesce("reversal__kept_fen", "amount_fen")
+TAKEN_BACK_FEN = F("unit__amount_fen") - F("kept_fen")
 
 
 def total_fen(rows: QuerySet) -> int:
@@ -13,9 +20,13 @@ def total_fen(rows: QuerySet) -> int:
 
 def balance_fen(reader_id: int) -> int:
     """Call it under `lock_wallet` to act on the figure, or in `one_snapshot` to show it."""
-    kept = Share.objects.filter(reader_id=reader_id, reversal=None)
-    taken = Withdrawal.objects.filter(reader_id=reader_id).exclude(state__in=Withdrawal.GIVEN_BACK)
-    return total_fen(kept) - total_fen(taken)
+    return balances_fen([reader_id])
+
+
+def balances_fen(reader_ids: Collection[int]) -> int:
+    kept = Share.objects.filter(reader__in=reader_ids).aggregate(fen=Sum(STANDING_FEN, default=0))
+    taken = Withdrawal.objects.filter(reader__in=reader_ids).exclude(state__in=Withdrawal.GIVEN_BACK)
+    return int(kept["fen"]) - total_fen(taken)
 
 
 def lock_wallet(reader_id: int) -> User | None:

@@ -1,3 +1,4 @@
+import re
 from decimal import Decimal
 from typing import Any
 
@@ -17,6 +18,7 @@ from readingsite.core.money import price, yuan
 from readingsite.core.outcomes import Refused
 from readingsite.wallet import paying
 from readingsite.wallet.models import Batch, Withdrawal
+from readingsite.wallet.states import HELD
 
 State = Withdrawal.State
 HEADER = [_("Bill number"), _("Payee"), _("Amount (¥)"), _("Account"), _("Batch"), _("Requested")]
@@ -38,9 +40,20 @@ class BatchAdmin(ReadOnlyAdmin):
                 unsettled_fen=Sum("withdrawals__amount_fen", filter=unsettled, default=0),
                 paid=Count("withdrawals", filter=Q(withdrawals__state=State.PAID)),
                 given_back=Count("withdrawals", filter=Q(withdrawals__state__in=Withdrawal.GIVEN_BACK)),
-                frozen=Count("withdrawals", filter=unsettled & Q(withdrawals__reader__is_frozen=True)),
             )
         )
+
+    def render_change_form(self, request: Any, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        batch = context["original"]
+        unsettled = batch.withdrawals.filter(state=State.BATCHED)
+        exports = list(paying.exports(batch))
+        context |= {
+            "exports": exports,
+            "exported_by_others": any(each.actor_id != request.user.pk for each in exports),
+            "held": unsettled.filter(HELD).count(),
+            "unsent": unsettled.filter(route="").exclude(HELD).count(),
+        }
+        return super().render_change_form(request, context, *args, **kwargs)
 
     def get_urls(self) -> list[Any]:
         view = self.admin_site.admin_view(self.download)
@@ -65,8 +78,13 @@ class BatchAdmin(ReadOnlyAdmin):
         batch = self.object_or_404(request, object_id)
         if request.POST.get("format") not in FORMATS:
             raise Http404
+        known = request.POST.get("known", "0")
+        if not re.fullmatch("[0-9]{1,18}", known):
+            raise Http404
         try:
-            rows = paying.export(batch, by=request.user)
+            rows = paying.export(
+                batch, by=request.user, known=int(known), only_new="only_new" in request.POST
+            )
         except Refused as refusal:
             messages.error(request, str(refusal))
             return HttpResponseRedirect(admin_url(batch))

@@ -6,6 +6,7 @@ from django.db.models import Q, Sum
 
 from readingsite.core.sql import one_snapshot
 from readingsite.pool.models import Reversal, Unit
+from readingsite.wallet.balance import TAKEN_BACK_FEN
 from readingsite.wallet.models import Withdrawal
 from redpackets.models import RedPacket, Share
 
@@ -47,7 +48,7 @@ def books() -> Books:
             for packet in preparing
         )
         shares, withdrawals = _by_state(Share), _by_state(Withdrawal)
-        reversed_fen = int(Reversal.objects.aggregate(fen=Sum("unit__amount_fen", default=0))["fen"])
+        reversed_fen = int(Reversal.objects.aggregate(fen=Sum(TAKEN_BACK_FEN, default=0))["fen"])
     being_paid = sum(withdrawals[state] for state in Withdrawal.OPEN)
     paid = withdrawals[Withdrawal.State.PAID]
     return Books(

@@ -14,7 +14,8 @@ def entries(reader_id: int) -> QuerySet:
     of_withdrawal = {"title": F("payee"), "progress": F("state"), "link": F("bill_number")}
 
     def moves(rows: QuerySet, kind: str, at: str, columns: dict, note: F | Value) -> QuerySet:
-        return rows.values(at=F(at), kind=Value(kind), row=F("pk"), fen=F("amount_fen"), note=note, **columns)
+        fen = F("amount_fen") - F("reversal__kept_fen") if kind == "reversed" else F("amount_fen")
+        return rows.values(at=F(at), kind=Value(kind), row=F("pk"), fen=fen, note=note, **columns)
 
     given_back = withdrawals.filter(state__in=Withdrawal.GIVEN_BACK)
     return (

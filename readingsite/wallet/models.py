@@ -13,6 +13,15 @@ LEAST_FEN = 100
 PAYEE_LENGTH_LIMIT = 128
 BILL_ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
 
+# The database refuses these, and the audit looks for them.
+ROUTE_FAULTS = {
+    "withdrawal_sent_without_batch": ~Q(route="") & Q(batch=None),
+    "withdrawal_sent_without_time": ~Q(route="") & Q(sent_at=None),
+    "withdrawal_paid_but_never_sent": Q(state="paid", route=""),
+    "withdrawal_sent_and_given_back": ~Q(route="") & Q(state__in=["failed", "rejected"], stated_unpaid=False),
+    "withdrawal_settled_but_held": ~Q(hold="") & ~Q(state__in=["requested", "batched"]),
+}
+
 
 def new_bill_number() -> str:
     """28 letters and digits. Random, since a row id comes round again on another site or after a restore."""
@@ -47,6 +56,18 @@ class Withdrawal(models.Model):
         FAILED = "failed", _("Failed")
         REJECTED = "rejected", _("Rejected")
 
+    class Route(models.TextChoices):
+        """How the order to pay left the site. Once it has, only the bank's word brings the money back."""
+
+        FILE = "file", _("In a file")
+        PERHAPS_FILE = "perhaps_file", _("Perhaps in a file")  # Exported before rows recorded it.
+        BY_HAND = "by_hand", _("Paid without a file")
+
+    class Hold(models.TextChoices):
+        BY_STAFF = "by_staff", _("Held by finance")
+        PAYEE_RELEASED = "payee_released", _("Held: its payee was released")
+        ACCOUNT_DELETED = "account_deleted", _("Held: deleted while frozen or inactive")
+
     OPEN = (State.REQUESTED, State.BATCHED)
     GIVEN_BACK = (State.FAILED, State.REJECTED)
 
@@ -63,6 +84,17 @@ class Withdrawal(models.Model):
     reason = models.CharField(_("reason"), max_length=200, blank=True)
     requested_at = models.DateTimeField(_("requested"), default=timezone.now)
     settled_at = models.DateTimeField(_("settled"), null=True, blank=True)
+    route = models.CharField(
+        _("sent"), max_length=16, choices=Route.choices, blank=True, default="", db_default=""
+    )
+    sent_at = models.DateTimeField(_("sent at"), null=True, blank=True)
+    sent_by = models.CharField(_("sent by"), max_length=150, blank=True, default="", db_default="")
+    # Finance has stated that the bank did not pay it. None if it was given back before that was asked.
+    stated_unpaid = models.BooleanField(null=True, default=False, db_default=False)
+    # A frozen or inactive account holds its withdrawals too, with no mark here.
+    hold = models.CharField(
+        _("hold"), max_length=16, choices=Hold.choices, blank=True, default="", db_default=""
+    )
 
     class Meta:
         verbose_name = _("withdrawal")
@@ -82,6 +114,7 @@ class Withdrawal(models.Model):
                 | Q(state="rejected", settled_at__isnull=False),
                 name="withdrawal_state_fits",
             ),
+            *(models.CheckConstraint(condition=~fault, name=name) for name, fault in ROUTE_FAULTS.items()),
         ]
 
     def __str__(self) -> str:
@@ -93,7 +126,9 @@ class Payee(models.Model):
 
     reader = lasting_link(_("reader"), db_index=False)
     name = models.CharField(_("payee"), max_length=PAYEE_LENGTH_LIMIT)
-    key = models.CharField(max_length=64, unique=True)
+    key = models.CharField(max_length=64)
+    # Above 0 only for twins: spellings of one payee that were bound before they counted as one.
+    twin_number = models.PositiveIntegerField(default=0, db_default=0)
     bound_at = models.DateTimeField(_("since"), default=timezone.now)
 
     class Meta:
@@ -101,7 +136,10 @@ class Payee(models.Model):
         verbose_name_plural = _("payees")
         default_permissions = ("view",)
         permissions = [("release_payee", gettext_noop("Can release a payee from its account"))]
-        constraints = [models.UniqueConstraint(fields=["reader"], name="one_payee_per_reader")]
+        constraints = [
+            models.UniqueConstraint(fields=["reader"], name="one_payee_per_reader"),
+            models.UniqueConstraint(fields=["key", "twin_number"], name="one_reader_per_payee"),
+        ]
 
     def __str__(self) -> str:
         return self.name

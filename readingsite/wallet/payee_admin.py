@@ -1,34 +1,63 @@
+from collections.abc import Iterator
 from typing import Any
 
-from django.contrib import messages
+from django.contrib import admin, messages
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from readingsite.accounts.admin import ReasonForm
 from readingsite.core.admin_tools import ReadOnlyAdmin, confirmed
+from readingsite.core.money import price
 from readingsite.wallet import admin_columns, payees
-from readingsite.wallet.models import Payee
+from readingsite.wallet.balance import total_fen
+from readingsite.wallet.models import Payee, Withdrawal
+
+
+class TwinFilter(admin.SimpleListFilter):
+    title = _("shared with another account")
+    parameter_name = "twins"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("yes", _("Yes"))]
+
+    def queryset(self, request: HttpRequest, rows: Any) -> Any:
+        return rows.filter(has_twin=True).order_by("key") if self.value() else rows
+
+
+def _figures(payee: Payee) -> Iterator[str]:
+    unsettled = Withdrawal.objects.filter(reader=payee.reader_id, state__in=Withdrawal.OPEN)
+    yield _("To be put on hold: %(amount)s.") % {"amount": price(total_fen(unsettled))}
+    if sent_fen := total_fen(unsettled.exclude(route="")):
+        yield _("%(amount)s of it has been exported. Only the bank can stop that.") % {
+            "amount": price(sent_fen)
+        }
 
 
 class PayeeAdmin(ReadOnlyAdmin):
     account = staticmethod(admin_columns.account)
-    list_display = fields = ["name", "account", "bound_at"]
+    list_display = fields = ["name", "account", "has_twin", "bound_at"]
+    list_filter = [TwinFilter]
     search_fields = ["name", "reader__username"]
     actions_detail = ["release"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
-        return super().get_queryset(request).select_related("reader")
+        return super().get_queryset(request).select_related("reader").annotate(has_twin=payees.HAS_TWIN)
+
+    @admin.display(description=_("shared with another account"))
+    def has_twin(self, payee: Any) -> Any:
+        return _("Yes") if payee.has_twin else "-"
 
     @confirmed(
         _("Release"),
         _(
             "The account can then name another payee, and another account can name this one. "
-            "Withdrawals already requested keep their payee."
+            "Its open withdrawals are put on hold."
         ),
         permissions=["wallet.release_payee"],
         form=ReasonForm,
         icon="link_off",
+        figures=_figures,
     )
     def release(self, request: Any, payee: Payee, reason: str) -> str:
         payees.release(payee, by=request.user, reason=reason)

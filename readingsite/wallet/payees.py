@@ -1,38 +1,33 @@
 """One payee for one account, both ways."""
 
-import re
 import unicodedata
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
+from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext as _
 
 from readingsite.accounts.models import Action, User, name_of
+from readingsite.core.folding import tidy
 from readingsite.core.outcomes import Outcome, Refused
-from readingsite.core.sql import exact_key, retry_deadlocks
+from readingsite.core.sql import lock_in_order, retry_deadlocks
+from readingsite.wallet import paying
 from readingsite.wallet.balance import lock_wallet
 from readingsite.wallet.models import PAYEE_LENGTH_LIMIT, Payee, Withdrawal
+from readingsite.wallet.payee_keys import accounts_in, key_of
+from readingsite.wallet.states import BARRED
 
-MOBILE_NUMBER = re.compile(r"(?:(?:\+|00)?86)?(1[0-9]{10})")
+HAS_TWIN = Exists(Payee.objects.filter(key=OuterRef("key")).exclude(pk=OuterRef("pk")))
 
 
 def clean_payee(typed: str) -> str:
     """The payee as finance will see it. Case stays, since it matters in a WeChat openid."""
-    name = " ".join(unicodedata.normalize("NFKC", typed).split())
-    if any(unicodedata.category(character).startswith("C") for character in name):
+    name = tidy(typed)
+    if any(unicodedata.category(character).startswith("C") for character in "".join(typed.split())):
         raise ValidationError(_("The payee holds an invisible character. Type it again by hand."))
     if not any(character.isalnum() for character in name) or len(name) > PAYEE_LENGTH_LIMIT:
         raise ValidationError(_("Give the account to be paid, in at most 128 characters."))
     return name
-
-
-def key_of(name: str) -> str:
-    """The same for every way of writing one cleaned payee."""
-    plain = name.casefold().replace(" ", "")
-    number = re.sub(r"[-.()]", "", plain)
-    if mobile := MOBILE_NUMBER.fullmatch(number):
-        return exact_key(mobile[1])
-    return exact_key(number if number.isdecimal() else plain)
 
 
 def is_fixed(payee: Payee) -> bool:
@@ -43,26 +38,48 @@ def is_fixed(payee: Payee) -> bool:
 def bind(reader: User, name: str) -> None:
     """The caller holds the wallet's lock, and rolls back on a refusal."""
     key = key_of(name)
-    if current := Payee.objects.filter(reader=reader).first():
-        if current.key == key:
-            if current.name != name:
-                Payee.objects.filter(pk=current.pk).update(name=name)
-            return
+    # Locked, since another account may be taking over a payee that was never paid.
+    own = lock_in_order(Payee, Payee.objects.filter(reader=reader).values_list("pk", flat=True))
+    current = own[0] if own else None
+    if not current or tidy(current.name) != tidy(name):
+        _require_one_account(name)
+    if current and current.key == key:
+        if current.name != name:
+            Payee.objects.filter(pk=current.pk).update(name=name)
+        return
+    if current:
         if is_fixed(current):
             raise Refused(Outcome.PAYEE_FIXED)
         current.delete()
+    for other in lock_in_order(Payee, Payee.objects.filter(key=key).values_list("pk", flat=True)):
+        # A payee that was never paid may be a slip of the finger. A barred or deleted account's stays taken.
+        if is_fixed(other) or not User.objects.filter(~BARRED, pk=other.reader_id).exists():
+            raise Refused(Outcome.PAYEE_TAKEN)
+        other.delete()
     try:
         Payee.objects.create(reader=reader, name=name, key=key)
     except IntegrityError as error:
         raise Refused(Outcome.PAYEE_TAKEN) from error
 
 
+def _require_one_account(name: str) -> None:
+    if len(accounts_in(name)) != 1:
+        detail = _("Give exactly one account to be paid: its number, email address or ID.")
+        raise Refused(Outcome.INVALID, detail, fields={"payee": [detail]})
+
+
 @retry_deadlocks
 @transaction.atomic
 def release(payee: Payee, *, by: User, reason: str) -> None:
-    """Frees the account to name another payee, and the payee to be named by another account."""
+    """Frees the account to name another payee, and the payee to be named by another account.
+
+    The account's open withdrawals are put on hold, since they may name the wrong person.
+    """
     assert payee.reader_id
+    if by and by.pk == payee.reader_id:
+        raise Refused(Outcome.FORBIDDEN, _("This is your own, so someone else must do it."))
     reader = lock_wallet(payee.reader_id)
     if not Payee.objects.filter(pk=payee.pk).delete()[0]:
         raise Refused(Outcome.WRONG_STATE, _("This payee has already been released."))
+    paying.hold_open(Withdrawal.objects.filter(reader=payee.reader_id), Withdrawal.Hold.PAYEE_RELEASED, by=by)
     Action.log(by, Action.Kind.RELEASE_PAYEE, payee, f"{name_of(reader, payee.reader_id)}: {reason}")

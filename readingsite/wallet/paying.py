@@ -1,9 +1,12 @@
-"""Finance's steps: batch, export, settle. Each locks its rows in key order, then reads their state."""
+"""Finance's steps. Each locks its rows in key order, then asks `states` which of them can take it."""
 
+from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -11,17 +14,12 @@ from readingsite.accounts.models import Action, User
 from readingsite.core.money import price
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.sql import lock_in_order, retry_deadlocks
+from readingsite.wallet import states
 from readingsite.wallet.models import Batch, Withdrawal
+from readingsite.wallet.states import Obstacle
 
-State = Withdrawal.State
+State, Route, Hold = Withdrawal.State, Withdrawal.Route, Withdrawal.Hold
 MOST_ROWS = 1000
-# Money goes out only through a batch, so only a batched row can have been paid or have failed.
-SOURCES = {
-    State.BATCHED: [State.REQUESTED],
-    State.PAID: [State.BATCHED],
-    State.FAILED: [State.BATCHED],
-    State.REJECTED: [State.REQUESTED, State.BATCHED],
-}
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,7 @@ class Batched:
     rows: int
     frozen: int
     not_waiting: int
+    left_out: Counter[Obstacle] = field(default_factory=Counter, compare=False)
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,7 @@ class Settled:
     rows: int
     final: int
     unbatched: int
+    left_out: Counter[Obstacle] = field(default_factory=Counter, compare=False)
 
 
 def _lock(ids: Collection[int]) -> list[Withdrawal]:
@@ -45,10 +45,19 @@ def _lock(ids: Collection[int]) -> list[Withdrawal]:
     return lock_in_order(Withdrawal, ids)
 
 
-def _not_frozen(rows: list[Withdrawal]) -> list[Withdrawal]:
-    readers = User.objects.filter(pk__in={row.reader_id for row in rows}, is_frozen=True)
-    frozen = set(readers.values_list("pk", flat=True))
-    return [row for row in rows if row.reader_id not in frozen]
+def _ready(
+    ids: Collection[int], step: str, by: User | None, vouched: Collection[int] = ()
+) -> tuple[list[Withdrawal], Counter[Obstacle]]:
+    groups = states.sort_out(_lock(ids), step, by, vouched)
+    return groups[None], Counter({obstacle: len(rows) for obstacle, rows in groups.items() if obstacle})
+
+
+def _stored(rows: list[Withdrawal]) -> QuerySet[Withdrawal]:
+    return Withdrawal.objects.filter(pk__in=[row.pk for row in rows])
+
+
+def _sent(route: Withdrawal.Route, by: User | None) -> dict[str, Any]:
+    return {"route": route, "sent_at": timezone.now(), "sent_by": by.username if by else ""}
 
 
 def _summary(rows: list[Withdrawal]) -> str:
@@ -58,42 +67,104 @@ def _summary(rows: list[Withdrawal]) -> str:
 @retry_deadlocks
 @transaction.atomic
 def make_batch(ids: Collection[int], *, by: User | None) -> Batched:
-    """Of these withdrawals, takes those that await review and whose reader is not frozen."""
-    waiting = [row for row in _lock(ids) if row.state in SOURCES[State.BATCHED]]
-    rows = _not_frozen(waiting)
+    """Of these withdrawals, takes those that await review, are not held, and are not `by`'s own."""
+    rows, left_out = _ready(ids, State.BATCHED, by)
     batch = None
     if rows:
         batch = Batch.objects.create(size=len(rows), total_fen=sum(row.amount_fen for row in rows))
-        Withdrawal.objects.filter(pk__in=[row.pk for row in rows]).update(state=State.BATCHED, batch=batch)
+        _stored(rows).update(state=State.BATCHED, batch=batch)
         Action.log(by, Action.Kind.BATCH, batch, _summary(rows))
-    return Batched(batch, len(rows), frozen=len(waiting) - len(rows), not_waiting=len(ids) - len(waiting))
+    waiting = len(rows) + left_out.total() - left_out[Obstacle.SETTLED] - left_out[Obstacle.BATCHED]
+    return Batched(batch, len(rows), left_out[Obstacle.BARRED], len(ids) - waiting, left_out)
+
+
+def exports(batch: Batch) -> QuerySet[Action]:
+    """The files made of this batch, newest first."""
+    logged = Action.objects.filter(kind=Action.Kind.EXPORT, target_key=f"wallet.batch:{batch.pk}")
+    return logged.order_by("-pk")
 
 
 @retry_deadlocks
 @transaction.atomic
-def export(batch: Batch, *, by: User | None) -> list[Withdrawal]:
-    """The rows to pay now: never a settled one, nor one whose reader has been frozen since."""
+def export(
+    batch: Batch, *, by: User | None, known: int | None = None, only_new: bool = False
+) -> list[Withdrawal]:
+    """The rows to pay now: never a settled or a held one. Each records the first file that it was in.
+
+    `known` is the id of the newest of `exports` that the person has acknowledged, or 0. If it is given,
+    a newer file of someone else's stops this one. `only_new` leaves out the rows that were in any file.
+    """
     locked = _lock(list(batch.withdrawals.values_list("pk", flat=True)))
-    rows = _not_frozen([row for row in locked if row.state == State.BATCHED])
+    barred = states.barred_readers(locked)
+    rows = [row for row in locked if row.state == State.BATCHED and not states.why_held(row, barred)]
+    rows = [row for row in rows if not (only_new and row.route)]
     if not rows:
         raise Refused(Outcome.WRONG_STATE, _("Nothing in this batch is left to pay."))
+    if by and any(row.reader_id == by.pk for row in rows):
+        raise Refused(Outcome.FORBIDDEN, _("This batch pays you, so someone else must export it."))
+    if known is not None and any(row.route for row in rows):
+        _refuse_if_exported_since(batch, known, by)
+    _stored(rows).filter(route__in=["", Route.PERHAPS_FILE]).update(**_sent(Route.FILE, by))
     Batch.objects.filter(pk=batch.pk, exported_at=None).update(exported_at=timezone.now())
     Action.log(by, Action.Kind.EXPORT, batch, _summary(rows))
     # Read again for the readers: joined to the locking query, they would be locked too.
-    return list(
-        Withdrawal.objects.filter(pk__in=[row.pk for row in rows]).select_related("reader").order_by("pk")
-    )
+    return list(_stored(rows).select_related("reader").order_by("pk"))
+
+
+def _refuse_if_exported_since(batch: Batch, known: int, by: User | None) -> None:
+    if other := exports(batch).filter(pk__gt=known).exclude(actor=by).first():
+        detail = _("%(who)s exported this batch at %(when)s. Confirm below if you need another file.")
+        when = f"{timezone.localtime(other.done_at):%Y-%m-%d %H:%M:%S}"
+        raise Refused(
+            Outcome.WRONG_STATE, detail % {"who": other.actor_name or _("(a command)"), "when": when}
+        )
 
 
 @retry_deadlocks
 @transaction.atomic
-def settle(ids: Collection[int], state: Withdrawal.State, *, by: User | None, reason: str = "") -> Settled:
-    """Marks withdrawals paid, failed or rejected, for good. The last two are back in the wallet at once."""
-    unsettled = [row for row in _lock(ids) if row.state in Withdrawal.OPEN]
-    rows = [row for row in unsettled if row.state in SOURCES[state]]
-    Withdrawal.objects.filter(pk__in=[row.pk for row in rows]).update(
-        state=state, reason=reason, settled_at=timezone.now()
-    )
+def settle(
+    ids: Collection[int],
+    state: Withdrawal.State,
+    *,
+    by: User | None,
+    reason: str = "",
+    vouched: Collection[int] | None = None,
+) -> Settled:
+    """Marks withdrawals paid, failed or rejected, for good. The last two are back in the wallet at once.
+
+    `vouched` are the rows for which `by` states what the bank did: paid though in no file, or not paid
+    though exported. Without it, "paid" and "failed" are taken as that statement, and "rejected" is not.
+    """
+    if vouched is None:
+        vouched = () if state == State.REJECTED else ids
+    rows, left_out = _ready(ids, state, by, vouched)
+    if state == State.PAID:
+        _stored(rows).filter(route="").update(**_sent(Route.BY_HAND, by))
+    else:
+        _stored(rows).exclude(route="").update(stated_unpaid=True)
+    _stored(rows).update(state=state, reason=reason, settled_at=timezone.now(), hold="")
     for row in rows:
         Action.log(by, Action.Kind(state.value), row, f"{price(row.amount_fen)} {reason}".strip())
-    return Settled(len(rows), final=len(ids) - len(unsettled), unbatched=len(unsettled) - len(rows))
+    still_open = len(rows) + left_out.total() - left_out[Obstacle.SETTLED]
+    return Settled(len(rows), len(ids) - still_open, left_out[Obstacle.UNBATCHED], left_out)
+
+
+@retry_deadlocks
+@transaction.atomic
+def set_held(ids: Collection[int], held: bool, *, by: User | None, reason: str = "") -> Counter[Obstacle]:
+    """Puts withdrawals on hold, or releases them. Returns what it left out."""
+    step = states.HOLD if held else states.RELEASE_HOLD
+    rows, left_out = _ready(ids, step, by)
+    _stored(rows).update(hold=Hold.BY_STAFF if held else "")
+    for row in rows:
+        Action.log(by, Action.Kind(step), row, reason)
+    return left_out
+
+
+def hold_open(withdrawals: QuerySet[Withdrawal], hold: Withdrawal.Hold, *, by: User | None) -> None:
+    """For a deed that makes these unsafe to pay. The caller holds their wallet's lock."""
+    ids = withdrawals.filter(state__in=Withdrawal.OPEN).values_list("pk", flat=True)
+    rows = [row for row in lock_in_order(Withdrawal, ids) if row.state in Withdrawal.OPEN]
+    _stored(rows).update(hold=hold)
+    for row in rows:
+        Action.log(by, Action.Kind.HOLD, row, str(hold.label))

@@ -1,16 +1,35 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin, messages
 from django.db.models import Q
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldBooleanWidget
 
 from readingsite.accounts.admin import ReasonForm
 from readingsite.accounts.models import User
 from readingsite.core.admin_tools import ReadOnlyAdmin, confirmed
+from readingsite.core.money import price
 from readingsite.wallet import admin_columns
+from readingsite.wallet.balance import balance_fen
 from readingsite.wallet.reversing import reverse_share
 from redpackets.models import RedPacket, Share
+
+
+class ReverseShareForm(ReasonForm):
+    in_part = forms.BooleanField(
+        label=_("If the wallet holds less, take what is there"), required=False, widget=UnfoldBooleanWidget
+    )
+
+
+def _standing_fen(share: Any) -> int:
+    return share.reversal.kept_fen if hasattr(share, "reversal") else share.amount_fen
+
+
+def _figures(share: Any) -> list[str]:
+    figures = {"amount": price(_standing_fen(share)), "balance": price(balance_fen(share.reader_id))}
+    return [_("To take back: %(amount)s. The wallet holds %(balance)s.") % figures]
 
 
 class ReversedFilter(admin.SimpleListFilter):
@@ -39,7 +58,7 @@ class ShareAdmin(ReadOnlyAdmin):
     def get_queryset(self, request: HttpRequest) -> Any:
         won = super().get_queryset(request).filter(state=Share.State.WON)
         # Joined, the packets would lead the query, and MySQL would sort every share to show one page.
-        return won.select_related("reader", "reversal").prefetch_related("reward")
+        return won.select_related("reversal").prefetch_related("reward", "reader")
 
     def get_search_results(self, request: HttpRequest, shares: Any, search_term: str) -> tuple[Any, bool]:
         """Finds the reader or the packets first, so that the shares come from an index."""
@@ -51,7 +70,7 @@ class ShareAdmin(ReadOnlyAdmin):
         return shares.filter(found), False
 
     def offers(self, action_name: str, share: Share) -> bool:
-        return not hasattr(share, "reversal")
+        return bool(_standing_fen(share))
 
     @admin.display(description=_("red packet"))
     def packet(self, share: Share) -> str:
@@ -59,15 +78,23 @@ class ShareAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("reversal"))
     def reversed(self, share: Share) -> str:
-        return share.reversal.reason if hasattr(share, "reversal") else "-"
+        if not hasattr(share, "reversal"):
+            return "-"
+        figures = {"reason": share.reversal.reason, "amount": price(share.reversal.kept_fen)}
+        return (
+            _("%(reason)s (%(amount)s not taken back)") % figures
+            if share.reversal.kept_fen
+            else share.reversal.reason
+        )
 
     @confirmed(
         _("Reverse this win"),
         _("The amount leaves the reader's wallet for good. The share is not handed out again."),
         permissions=["pool.add_reversal"],
-        form=ReasonForm,
+        form=ReverseShareForm,
+        figures=_figures,
         icon="undo",
     )
-    def reverse(self, request: Any, share: Share, reason: str) -> None:
-        reverse_share(share, by=request.user, reason=reason)
+    def reverse(self, request: Any, share: Share, reason: str, in_part: bool) -> None:
+        reverse_share(share, by=request.user, reason=reason, in_part=in_part)
         messages.success(request, _("The win has been reversed."))

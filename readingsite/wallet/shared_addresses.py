@@ -5,8 +5,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from heapq import nsmallest
 
+from django.db.models import QuerySet
+
 from readingsite.accounts.models import User
 from readingsite.pool.models import Unit
+
+MOST_AT_AN_ADDRESS = 500
 
 
 @dataclass(frozen=True)
@@ -15,24 +19,46 @@ class Neighbours:
     count: int
     # The oldest few, by id. None is a deleted account.
     first: dict[int, User | None]
+    # An address is too busy to read in full, so `count` is only the least there can be.
+    busy: bool = False
 
     @property
     def more(self) -> int:
         return self.count - len(self.first)
 
 
+def _users_at(rows: QuerySet, column: str, addresses: set[str]) -> tuple[list[tuple[int, str]], set[str]]:
+    """Walks the index by pages. An address that fills a page is busy, and is read no further."""
+    rows = rows.filter(**{f"{column}__in": addresses}).order_by(column, "pk")
+    found, busy = [], set()
+    page = list(rows[:MOST_AT_AN_ADDRESS])
+    while len(page) == MOST_AT_AN_ADDRESS:
+        found += page
+        last = page[-1][1]
+        if page[0][1] == last:
+            busy.add(last)
+        page = list(
+            rows.filter(**{f"{column}__{'gt' if last in busy else 'gte'}": last})[:MOST_AT_AN_ADDRESS]
+        )
+    return found + page, busy
+
+
 def neighbours(reader_ids: Collection[int], *, named: int) -> dict[int, Neighbours]:
-    """For each of these readers who has any. Three queries at most, however many readers."""
-    signups = User.objects.exclude(signup_address=None).values_list("pk", "signup_address")
-    wins = Unit.objects.exclude(address=None).values_list("reader_id", "address")
-    used = list(signups.filter(pk__in=reader_ids).union(wins.filter(reader_id__in=reader_ids)))
+    """For each of these readers who has any. The cost does not follow the crowd at an address."""
+    signups = User.objects.values_list("pk", "signup_address")
+    wins = Unit.objects.values_list("reader_id", "address")
+    own = signups.filter(pk__in=reader_ids).union(wins.filter(reader_id__in=reader_ids))
+    used = [(pk, address) for pk, address in own if address]
     addresses = {address for _, address in used}
+    signed_up, busy_signups = _users_at(signups, "signup_address", addresses)
+    won, busy_wins = _users_at(wins, "address", addresses)
+    busy = busy_signups | busy_wins
     users_at = defaultdict(set)
-    for pk, address in signups.filter(signup_address__in=addresses).union(wins.filter(address__in=addresses)):
+    for pk, address in used + signed_up + won:
         users_at[address].add(pk)
     shared = defaultdict(list)
     for pk, address in sorted(used):
-        if len(users_at[address]) > 1:
+        if len(users_at[address]) > 1 or address in busy:
             shared[pk].append(str(address))
     counts, first = {}, {}
     for pk, places in shared.items():
@@ -40,6 +66,8 @@ def neighbours(reader_ids: Collection[int], *, named: int) -> dict[int, Neighbou
         counts[pk], first[pk] = len(others), nsmallest(named, others)
     users = User.objects.in_bulk({other for others in first.values() for other in others})
     return {
-        pk: Neighbours(places, counts[pk], {other: users.get(other) for other in first[pk]})
+        pk: Neighbours(
+            places, counts[pk], {other: users.get(other) for other in first[pk]}, not busy.isdisjoint(places)
+        )
         for pk, places in shared.items()
     }

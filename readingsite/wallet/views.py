@@ -2,11 +2,10 @@ import secrets
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
@@ -48,7 +47,7 @@ def wallet(request: Any) -> HttpResponse:
     if not form.is_valid():
         return _page(request, form, status=400)
     try:
-        is_new = withdraw(request.user, **form.cleaned_data)[1]
+        withdrawal = withdraw(request.user, **form.cleaned_data)[0]
     except Refused as refusal:
         detail = refusal.detail
         if refusal.outcome is Outcome.REQUEST_MISMATCH:
@@ -56,8 +55,18 @@ def wallet(request: Any) -> HttpResponse:
             detail = _("This form has already made a withdrawal. Send it again only if you want another.")
         form.add_error(None, detail)
         return _page(request, form, status=refusal.outcome.status)
-    messages.success(request, Outcome.REQUESTED.detail if is_new else _("We already have this request."))
-    return redirect("wallet")
+    return redirect("withdrawal", withdrawal.bill_number)
+
+
+@require_http_methods(["GET", "HEAD"])
+@never_cache
+@login_required
+def result(request: Any, bill_number: str) -> HttpResponse:
+    """It has no form, so a second tap that lands here withdraws nothing."""
+    with one_snapshot():
+        row = get_object_or_404(Withdrawal, reader=request.user, bill_number=bill_number)
+        balance = balance_fen(request.user.pk)
+    return render(request, "wallet/result.html", {"row": row, "balance_fen": balance})
 
 
 def _page(request: Any, form: WithdrawalForm | None = None, status: int = 200) -> HttpResponse:
@@ -68,9 +77,10 @@ def _page(request: Any, form: WithdrawalForm | None = None, status: int = 200) -
         page = Paginator(history.entries(reader.pk), PER_PAGE).get_page(request.GET.get("page"))
         entries = list(page)
         payee = Payee.objects.filter(reader=reader).first()
-        payee_is_fixed = payee is not None and payees.is_fixed(payee)
-    form = form or WithdrawalForm(initial={"amount_fen": balance, "payee": payee and payee.name})
-    if payee_is_fixed and not form.is_bound:
+        # One that is not fixed has only ever failed or been rejected, so it is not offered again.
+        fixed_payee = payee.name if payee and payees.is_fixed(payee) else None
+    form = form or WithdrawalForm(initial={"amount_fen": balance, "payee": fixed_payee})
+    if fixed_payee and not form.is_bound:
         form.fields["payee"].widget.attrs["readonly"] = True
         form.fields["payee"].help_text = _("To be paid somewhere else, please contact the site.")
     context = {

@@ -1,27 +1,25 @@
-import re
-from typing import Any
+from typing import Any, ClassVar
 
 from django.contrib import admin, messages
-from django.core.exceptions import BadRequest
-from django.db.models import QuerySet
+from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.loader import render_to_string
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
 
 from readingsite.core.admin_tools import ReadOnlyAdmin, confirmed
+from readingsite.core.guard.forms import mixed
 from readingsite.core.money import price
 from readingsite.core.outcomes import Refused
 from readingsite.core.sql import one_snapshot
-from readingsite.wallet import admin_columns, admin_steps, paying
+from readingsite.wallet import admin_columns, admin_steps, paying, states
 from readingsite.wallet.balance import balance_fen
-from readingsite.wallet.models import Withdrawal
+from readingsite.wallet.models import Payee, Withdrawal
+from readingsite.wallet.payees import HAS_TWIN
 from readingsite.wallet.shared_addresses import Neighbours, neighbours
 
 State = Withdrawal.State
 PAY = "wallet.pay_withdrawal"
-# One field for all the ids, since Django takes at most 1,000 fields in a form.
-IDS = re.compile(r"[0-9]{1,18}(,[0-9]{1,18})*")
 COLOURS = {
     State.REQUESTED: "warning",
     State.BATCHED: "info",
@@ -34,6 +32,8 @@ BUTTONS = {
     "pay_one": admin_steps.PAID,
     "fail_one": admin_steps.FAILED,
     "reject_one": admin_steps.REJECTED,
+    "hold_one": admin_steps.HOLD,
+    "release_one": admin_steps.RELEASE_HOLD,
 }
 
 
@@ -49,12 +49,39 @@ def _button(name: str, icon: str) -> Any:
     step = BUTTONS[name]
 
     def method(
-        self: "WithdrawalAdmin", request: HttpRequest, row: Withdrawal, reason: str = ""
+        self: "WithdrawalAdmin", request: HttpRequest, row: Withdrawal, reason: str = "", vouch: bool = False
     ) -> str | None:
-        return step.take(request, [row.pk], reason)
+        return step.take(request, [row.pk], reason, vouched=[row.pk] if vouch else [])
+
+    def figures(row: Withdrawal) -> list[str]:
+        return [f"{price(row.amount_fen)} → {row.payee}", row.bill_number]
 
     method.__name__ = name
-    return confirmed(step.title, step.explanation, permissions=[PAY], form=step.form, icon=icon)(method)
+    form = mixed(admin_steps.RowDialog, step.form, step=step)
+    return confirmed(step.title, step.explanation, permissions=[PAY], form=form, icon=icon, figures=figures)(
+        method
+    )
+
+
+class AttentionFilter(admin.SimpleListFilter):
+    title = _("to look into")
+    parameter_name = "attention"
+    CASES: ClassVar[dict[str, tuple[Any, Q]]] = {
+        "held": (_("On hold"), states.HELD),
+        "unsent": (_("Batched, but in no file"), Q(state=State.BATCHED, route="")),
+        "unconfirmed": (_("Rejected after an export, unchecked"), Q(stated_unpaid=None)),
+        "twins": (
+            _("Payee shared with another account"),
+            Q(payee_key__in=Payee.objects.filter(HAS_TWIN).values("key")),
+        ),
+    }
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [(name, label) for name, (label, _condition) in self.CASES.items()]
+
+    def queryset(self, request: HttpRequest, rows: Any) -> Any:
+        case = self.CASES.get(self.value() or "")
+        return rows.filter(case[1]) if case else rows
 
 
 def _describe(found: Neighbours | None, *, addresses: bool) -> str:
@@ -64,35 +91,59 @@ def _describe(found: Neighbours | None, *, addresses: bool) -> str:
 class WithdrawalAdmin(ReadOnlyAdmin):
     account = staticmethod(admin_columns.account)
     amount = staticmethod(admin_columns.amount)
-    list_display = ["account", "amount", "payee", "same_address", "progress", "batch", "requested_at"]
-    list_filter = ["state", "reader__is_frozen", "requested_at"]
+    list_display = [
+        "account",
+        "amount",
+        "payee",
+        "same_address",
+        "progress",
+        "standing",
+        "bill_number",
+        "requested_at",
+    ]
+    list_filter = ["state", AttentionFilter, "route", "reader__is_frozen", "requested_at"]
     search_fields = ["bill_number", "payee", "reader__username"]
     search_help_text = _("Bill number, payee or username")
     list_per_page = 100
+    history_includes = ["batch"]
     fieldsets = [
-        (None, {"fields": ["bill_number", "amount", "payee", "state", "reason", "batch"]}),
+        (None, {"fields": ["bill_number", "amount", "payee", "state", "hold", "reason", "batch"]}),
         (_("Reader"), {"fields": ["account", "reader_links", "all_at_same_address"]}),
-        (_("History"), {"fields": ["requested_at", "settled_at"]}),
+        (_("History"), {"fields": ["requested_at", "route", "sent_at", "sent_by", "settled_at"]}),
     ]
-    actions = ["batch_selected", "pay_selected", "fail_selected", "reject_selected"]
+    actions = [
+        "batch_selected",
+        "pay_selected",
+        "fail_selected",
+        "reject_selected",
+        "hold_selected",
+        "release_selected",
+    ]
     batch_selected = _for_selected(admin_steps.BATCH)
     pay_selected = _for_selected(admin_steps.PAID)
     fail_selected = _for_selected(admin_steps.FAILED)
     reject_selected = _for_selected(admin_steps.REJECTED)
+    hold_selected = _for_selected(admin_steps.HOLD)
+    release_selected = _for_selected(admin_steps.RELEASE_HOLD)
     actions_detail = list(BUTTONS)
     batch_one = _button("batch_one", "playlist_add")
     pay_one = _button("pay_one", "check")
     fail_one = _button("fail_one", "error")
     reject_one = _button("reject_one", "block")
+    hold_one = _button("hold_one", "pause")
+    release_one = _button("release_one", "play_arrow")
 
     def has_pay_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(PAY)
 
     def offers(self, action_name: str, row: Withdrawal) -> bool:
-        return row.state in paying.SOURCES[BUTTONS[action_name].target]
+        if action_name == ("hold_one" if row.hold else "release_one"):
+            return False
+        return row.state in states.SOURCES[BUTTONS[action_name].target]
 
     def get_queryset(self, request: HttpRequest) -> Any:
-        return super().get_queryset(request).select_related("reader", "batch")
+        # Joined, a filter by reader would lose a deleted account's rows.
+        return super().get_queryset(request).select_related("batch").prefetch_related("reader")
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         changelist = super().get_changelist_instance(request)
@@ -104,6 +155,11 @@ class WithdrawalAdmin(ReadOnlyAdmin):
     @display(description=_("state"), ordering="state", label=COLOURS)
     def progress(self, row: Withdrawal) -> tuple[str, str]:
         return row.state, row.get_state_display()
+
+    @admin.display(description=_("batch"), ordering="batch")
+    def standing(self, row: Withdrawal) -> str:
+        parts = (row.batch, row.get_route_display(), row.get_hold_display())
+        return " · ".join(str(part) for part in parts if part) or "-"
 
     @admin.display(description=_("shares an address with"))
     def same_address(self, row: Any) -> str:
@@ -125,13 +181,13 @@ class WithdrawalAdmin(ReadOnlyAdmin):
         form = step.form(data=None if shown is None else request.POST, request=request)
         if shown is None:
             return self.ask(step, request, selected, form)
-        if not IDS.fullmatch(shown):
-            raise BadRequest("The list of withdrawals is damaged.")
-        ids = {int(pk) for pk in shown.split(",")}
+        ids = admin_steps.ids_in(shown)
+        # The tick's value is the rows that it stood beside, so it vouches for none that was exported since.
+        vouched = admin_steps.ids_in(request.POST["vouch"]) if "vouch" in request.POST else set()
         if not form.is_valid():
             return self.ask(step, request, self.get_queryset(request).filter(pk__in=ids), form)
         try:
-            url = step.take(request, ids, form.cleaned_data.get("reason", ""))
+            url = step.take(request, ids, form.cleaned_data.get("reason", ""), vouched)
         except Refused as refusal:
             messages.error(request, str(refusal))
             return None
@@ -139,11 +195,15 @@ class WithdrawalAdmin(ReadOnlyAdmin):
 
     def ask(self, step: admin_steps.Step, request: Any, selected: QuerySet, form: Any) -> HttpResponse | None:
         if too_many := selected.count() > paying.MOST_ROWS:
-            selected = selected.filter(state__in=paying.SOURCES[step.target])
-        rows = list(selected.order_by("reader__is_frozen", "pk")[: paying.MOST_ROWS])
-        if not rows:
+            selected = selected.filter(state__in=states.SOURCES[step.target])
+        last = Case(When(states.HELD, then=1), default=0)
+        shown = list(selected.order_by(last, "pk")[: paying.MOST_ROWS])
+        if not shown:
             messages.warning(request, _("That step applies to none of these withdrawals."))
             return None
+        groups = states.sort_out(shown, step.target, request.user)
+        rows = groups.pop(None)
+        doubted = [row for doubt in states.DOUBTS for row in groups.pop(doubt, [])]
         return self.page(
             request,
             "admin/wallet/confirm.html",
@@ -152,6 +212,9 @@ class WithdrawalAdmin(ReadOnlyAdmin):
             form=form,
             rows=rows,
             total_fen=sum(row.amount_fen for row in rows),
-            frozen=sum(bool(row.reader and row.reader.is_frozen) for row in rows),
+            doubted=doubted,
+            doubted_fen=sum(row.amount_fen for row in doubted),
+            offered=rows + doubted,
+            left_out=[(obstacle.label, group) for obstacle, group in groups.items() if obstacle],
             too_many=too_many,
         )

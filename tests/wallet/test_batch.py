@@ -34,7 +34,7 @@ def test_a_batch_leaves_out_frozen_readers_and_batched_rows_and_says_so(desk, fi
     assert batch.pk > earlier.pk
     assert ids(batch.withdrawals.order_by("pk")) == ids(rows[2:])
     assert states(rows) == ["batched", "requested", "batched", "batched"]
-    assert "reader is frozen: 1." in page.text and "already batched or settled: 1." in page.text
+    assert "frozen or inactive): 1." in page.text and "already in a batch): 1." in page.text
     assert Action.objects.get(kind="batch", actor=finance).detail == "¥2.00 / 2"
 
 

@@ -15,6 +15,8 @@ from readingsite.wallet.reversing import reverse_share
 from tests.support import make
 from tests.wallet.steps import ask, batch_of, fund, requests, settled
 
+NOW = timezone.now()
+
 
 @pytest.fixture
 def week(reader):
@@ -112,6 +114,11 @@ def without_check_constraints():
         ({"batch": None}, "went to payment without a batch"),
         ({"settled_at": timezone.now()}, "is open again"),
         ({"state": "paid"}, "is settled, with no time"),
+        ({"route": "file"}, "was sent, with no time"),
+        ({"state": "paid", "settled_at": NOW}, "never sent"),
+        ({"state": "rejected", "settled_at": NOW, "route": "file", "sent_at": NOW}, "no word from the bank"),
+        ({"state": "rejected", "settled_at": NOW, "hold": "by_staff"}, "but on hold"),
+        ({"state": "requested", "batch": None, "route": "file", "sent_at": NOW}, "sent without a batch"),
         ({"state": "lost"}, "unknown state"),
         ({"amount_fen": 99}, "is below ¥1"),
     ],

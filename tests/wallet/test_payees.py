@@ -1,7 +1,7 @@
 import pytest
 from django.db import IntegrityError, transaction
 
-from readingsite.accounts.models import Action
+from readingsite.accounts.models import Action, User
 from readingsite.core.outcomes import Refused
 from readingsite.wallet.models import Payee
 from readingsite.wallet.payees import clean_payee, key_of
@@ -25,6 +25,10 @@ def refusal(reader, payee):
         ("pay@example.com", " PAY @Example.com"),
         ("pay@example.com", "ｐａｙ＠ｅｘａｍｐｌｅ．ｃｏｍ\u3000"),
         ("13800000000", "+86 138-0000-0000"),
+        *(("13800000000", each) for each in ("138\u20110000\u20110000", "张三 13800000000")),
+        ("13800000000", "支付宝：138 0000 0000（张三）"),
+        ("pay@example.com", "Alipay pay@example.com 张三"),
+        ("tea_88", "微信号：Tea_88"),
         ("6200000000000000001", "6200-0000-0000-0000-001"),
     ],
 )
@@ -32,6 +36,37 @@ def test_another_spelling_is_the_same_payee(reader, other_reader, first, second)
     ask(reader, payee=first)
     assert refusal(other_reader, second) == "payee_taken"
     assert ask(reader, payee=clean_payee(second)).payee_key == key_of(first)
+
+
+@pytest.mark.parametrize("payee", ["微信", "支付宝账号", "WeChat Pay", "a@example.com 13800000000"])
+def test_a_payee_names_exactly_one_account(reader, payee):
+    assert refusal(reader, payee) == "invalid"
+
+
+def test_a_mailbox_named_after_a_number_is_not_that_number():
+    assert key_of("13800000000@example.com") != key_of("13800000000")
+
+
+def test_a_typo_that_was_never_paid_does_not_block_its_owner(reader, other_reader):
+    settled(ask(reader, payee="typo"), "failed")
+    ask(other_reader, payee="typo")
+    assert Payee.objects.get().reader == other_reader
+
+
+def test_a_frozen_accounts_payee_stays_taken(reader, other_reader):
+    settled(ask(reader, payee="farm"), "rejected")
+    User.objects.filter(pk=reader.pk).update(is_frozen=True)
+    assert refusal(other_reader, "farm") == "payee_taken"
+
+
+def test_twins_both_withdraw_and_are_shown_to_staff(desk, reader, other_reader):
+    ask(reader, payee="13800000000")
+    Payee.objects.create(
+        reader=other_reader, name="张三 13800000000", key=key_of("13800000000"), twin_number=1
+    )
+    ask(other_reader, payee="张三 13800000000")
+    for url in ("/admin/wallet/payee/?twins=yes", "/admin/wallet/withdrawal/?attention=twins"):
+        assert len(desk.get(url).context["cl"].result_list) == 2
 
 
 def test_punctuation_in_a_name_makes_another_payee():

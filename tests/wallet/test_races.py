@@ -104,6 +104,13 @@ def test_only_the_lock_keeps_a_row_out_of_two_batches(monkeypatch, locked, rows_
     assert bool(list(breaches())) is not locked
 
 
+def test_of_two_people_exporting_at_once_one_gets_the_file(monkeypatch, finance, admin_user):
+    batch = batch_of(requests(3))
+    monkeypatch.setattr(paying, "_lock", meeting(paying._lock, 2))
+    both = [partial(paying.export, batch, by=who, known=0) for who in (finance, admin_user)]
+    assert race(both) == {"done": 1, "wrong_state": 1}
+
+
 def test_two_people_marking_the_same_rows_give_each_one_result(monkeypatch):
     rows = requests(10)
     batch_of(rows)

@@ -3,6 +3,7 @@ from django.test.utils import CaptureQueriesContext
 
 from readingsite.accounts.freezing import set_frozen
 from readingsite.accounts.models import User
+from readingsite.wallet import shared_addresses
 from readingsite.wallet.shared_addresses import neighbours
 from tests.support import make
 from tests.wallet.steps import LIST, ask, fund, requests
@@ -38,6 +39,18 @@ def test_the_list_and_the_page_show_who_is_frozen_and_who_shares_an_address(
     assert HOME in page and "To review" in page and "&#x27;requested" not in page
 
 
+def test_a_busy_address_is_read_only_in_part_and_hides_no_other(db, monkeypatch):
+    monkeypatch.setattr(shared_addresses, "MOST_AT_AN_ADDRESS", 3)
+    before, crowd, after = make.readers(2), make.readers(8), make.readers(2)
+    signed_up_at(HOME, *before), signed_up_at(CAFE, *crowd), signed_up_at("192.0.2.3", *after)
+    found = neighbours([before[0].pk, crowd[-1].pk, after[0].pk], named=1)
+    assert [(each.count, each.busy) for _, each in sorted(found.items())] == [
+        (1, False),
+        (3, True),
+        (1, False),
+    ]
+
+
 def test_the_list_makes_no_query_per_row(desk):
     def queries_after_adding(rows):
         signed_up_at(HOME, *(row.reader for row in requests(rows)))
@@ -54,7 +67,8 @@ def test_a_deleted_accounts_withdrawal_is_still_listed(desk, reader):
     row = ask(reader)
     name = f"Deleted account {reader.pk}"
     reader.delete()
-    for url in (LIST, f"{LIST}{row.pk}/change/", "/admin/wallet/payee/", "/admin/redpackets/share/"):
+    theirs = [f"{url}?reader__id__exact={row.reader_id}" for url in (LIST, "/admin/redpackets/share/")]
+    for url in (LIST, f"{LIST}{row.pk}/change/", "/admin/wallet/payee/", "/admin/redpackets/share/", *theirs):
         assert name in desk.get(url).text
 
 

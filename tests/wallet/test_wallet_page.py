@@ -37,8 +37,19 @@ def test_sending_the_form_twice_withdraws_once(phone, reader):
     phone.post(URL, form)
     page = phone.post(URL, form, follow=True)
     assert Withdrawal.objects.get().amount_fen == 250
-    assert "We already have this request." in page.text
-    assert page.context["form"]["request_id"].value() != form["request_id"]
+    assert Withdrawal.objects.get().bill_number in page.text and 'name="amount_fen"' not in page.text
+    assert phone.get(URL).context["form"]["request_id"].value() != form["request_id"]
+
+
+def test_the_result_page_is_only_for_its_reader(phone, other_reader):
+    fund(other_reader, 100)
+    assert phone.get(f"{URL}{ask(other_reader).bill_number}/").status_code == 404
+
+
+def test_a_payee_that_failed_is_not_filled_in_again(phone, reader):
+    fund(reader, 100)
+    settled(ask(reader, payee="typo"), "failed")
+    assert not phone.get(URL).context["form"]["payee"].value()
 
 
 def test_an_old_form_with_a_new_amount_must_be_sent_again(phone, reader):

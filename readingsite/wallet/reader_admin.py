@@ -1,0 +1,108 @@
+"""What finance adds to the accounts' admin: one page for a reader, and one step for a farm."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+
+from articles.models import Reading
+from coupons.models import Code, Redemption
+from readingsite.accounts.models import User, name_of
+from readingsite.accounts.user_admin import UserAdmin
+from readingsite.core.money import price
+from readingsite.core.outcomes import Refused
+from readingsite.core.sql import one_snapshot
+from readingsite.wallet import admin_steps, farms
+from readingsite.wallet.balance import balance_fen
+from readingsite.wallet.models import Payee, Withdrawal
+from readingsite.wallet.shared_addresses import neighbours
+from redpackets.models import Share
+
+LATEST = 50
+TO_SEE = ["accounts.view_user", "wallet.view_withdrawal", "redpackets.view_share"]
+TO_CLEAR = ["accounts.freeze_user", "wallet.pay_withdrawal", "pool.add_reversal"]
+
+
+class ReaderAdmin(UserAdmin):
+    actions = ["clear_farm"]
+    change_form_outer_before_template = "admin/wallet/account_link.html"
+
+    def get_urls(self) -> list[Any]:
+        view = self.admin_site.admin_view(self.overview)
+        return [path("<int:reader_id>/overview/", view, name="wallet_reader"), *super().get_urls()]
+
+    def has_clear_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perms(TO_CLEAR)
+
+    def overview(self, request: Any, reader_id: int) -> HttpResponse:
+        """It opens for a deleted account too, whose money is still in the books."""
+        if not request.user.has_perms(TO_SEE):
+            raise PermissionDenied
+        reader = User.objects.filter(pk=reader_id).first()
+        shares = Share.objects.filter(reader=reader_id).select_related("reward", "reversal")
+        if reader_id.bit_length() > 63 or not (reader or shares.exists()):
+            raise Http404
+        used = Exists(Redemption.objects.filter(live_unit=OuterRef("pk")))
+        codes = Code.objects.filter(reader=reader_id).select_related("reward", "reversal").annotate(used=used)
+        readings = Reading.objects.filter(reader=reader_id).order_by("-pk")
+        with one_snapshot():
+            balance, figures = balance_fen(reader_id), farms.foresee([reader_id])
+        return self.page(
+            request,
+            "admin/wallet/overview.html",
+            title=name_of(reader, reader_id),
+            reader=reader,
+            reader_id=reader_id,
+            balance_fen=balance,
+            figures=figures,
+            payee=Payee.objects.filter(reader=reader_id).first(),
+            latest=LATEST,
+            shares=shares.order_by("-won_at")[:LATEST],
+            withdrawals=Withdrawal.objects.filter(reader=reader_id)
+            .prefetch_related("reader")
+            .order_by("-pk")[:LATEST],
+            codes=codes.order_by("-won_at")[:LATEST],
+            readings=readings.values("article__title", "opened_at", "seconds", "depth")[:LATEST],
+            found=neighbours([reader_id], named=farms.MOST_ACCOUNTS - 1).get(reader_id),
+            may_clear=self.has_clear_permission(request),
+        )
+
+    @admin.action(description=_("Freeze, reject and reverse"), permissions=["clear"])
+    def clear_farm(self, request: Any, selected: QuerySet[User]) -> HttpResponse | None:
+        """Acts on exactly the accounts that were shown."""
+        asked = "ids" in request.POST
+        if asked:
+            selected = User.objects.filter(pk__in=admin_steps.ids_in(request.POST["ids"]))
+        chosen = list(selected.order_by("pk")[: farms.MOST_ACCOUNTS + 1])
+        if len(chosen) > farms.MOST_ACCOUNTS:
+            messages.error(request, _("Choose at most 200 accounts at a time."))
+            return None
+        # Colleagues share the office's address, so they are easily swept up. Freeze one on their own page.
+        readers = [user for user in chosen if not user.is_staff and request.user.may_act_on(user)]
+        form = admin_steps.ReasonForm(data=request.POST if asked else None, request=request)
+        if form.is_valid():
+            self._clear(request, readers, form.cleaned_data["reason"])
+            return None
+        return self.page(
+            request,
+            "admin/wallet/farm.html",
+            title=_("Freeze, reject and reverse"),
+            form=form,
+            readers=readers,
+            spared=[user for user in chosen if user not in readers],
+            figures=farms.foresee([reader.pk for reader in readers]),
+        )
+
+    def _clear(self, request: Any, readers: list[User], reason: str) -> None:
+        taken = []
+        for reader in readers:
+            try:
+                taken.append(farms.clear(reader, by=request.user, reason=reason))
+            except Refused as refusal:
+                messages.error(request, f"{reader}: {refusal}")
+        done = _("Accounts frozen and cleared: %(count)s. Taken back: %(amount)s.")
+        messages.success(request, done % {"count": len(taken), "amount": price(sum(taken))})
