@@ -39,7 +39,7 @@ class ImageInline(TabularInline):
 
     @admin.display(description=_("Paste this into the body"))
     def markdown(self, image: Image) -> Any:
-        if not image.pk:
+        if not image.pk or not image.file._committed:
             return _("Save to get the text to paste.")
         description = re.sub(r"([\\\[\]`<])", r"\\\1", image.description)
         return format_html('<code class="rs-code">![{}]({})</code>', description, image.file.url)

@@ -121,7 +121,7 @@ def _turn(original: Image.Image) -> Image.Transpose | None:
 
 
 def _redrawn(
-    original: Image.Image, extent: tuple[float, float], size: tuple[int, int], turn: Image.Transpose | None
+    original: Image.Image, extent: tuple[float, ...], size: tuple[int, int], turn: Image.Transpose | None
 ) -> Image.Image:
     """A new picture that holds only pixels. Made in bands, since each step copies what it works on."""
     clear, grey = original.has_transparency_data, original.mode in ("1", "L", "I", "I;16")

@@ -68,7 +68,7 @@ class _Inventory(HTMLParser):
     def handle_comment(self, data: str) -> None:
         self.parts["<!-- -->"] += 1
 
-    handle_pi = handle_decl = unknown_decl = handle_comment
+    handle_pi = handle_decl = unknown_decl = handle_comment  # type: ignore[assignment]
 
 
 def losses(text: str) -> list[str]:
