@@ -75,7 +75,7 @@ def mark_unlike(scratch: sqlite3.Connection) -> None:
     total, most = scratch.execute("SELECT SUM(size), MAX(size) FROM outlines").fetchone()
     scratch.execute("DELETE FROM outlines WHERE size > 1 AND size * ? >= ?", (RARE, most))
     (rare,) = scratch.execute("SELECT TOTAL(size) FROM outlines").fetchone()
-    if not 0 < rare < total / 2:  # Where most rows differ, none stands out.
+    if not 0 < rare <= total / 2:  # Where most rows differ, none stands out.
         return
     # TEA9 is like TEA10, though it is shorter.
     stem = "RTRIM(code, '0123456789')"
