@@ -53,7 +53,7 @@ def bind(reader: User, name: str) -> None:
         current.delete()
     for other in lock_in_order(Payee, Payee.objects.filter(key=key).values_list("pk", flat=True)):
         # A payee that was never paid may be a slip of the finger. A barred or deleted account's stays taken.
-        if is_fixed(other) or not User.objects.filter(~BARRED, pk=other.reader_id).exists():
+        if is_fixed(other) or not User.objects.filter(~BARRED, pk__in=[other.reader_id]).exists():
             raise Refused(Outcome.PAYEE_TAKEN)
         other.delete()
     try:

@@ -13,7 +13,7 @@ State, Route = Withdrawal.State, Withdrawal.Route
 # A step is named by the state it leads to. These two leave the state as it is.
 HOLD, RELEASE_HOLD = "hold", "release_hold"
 # Money goes out only through a batch, so only a batched row can have been paid or have failed.
-SOURCES: dict[str, Collection[State]] = {
+SOURCES: dict[str, Collection[Withdrawal.State]] = {
     State.BATCHED: [State.REQUESTED],
     State.PAID: [State.BATCHED],
     State.FAILED: [State.BATCHED],

@@ -167,7 +167,9 @@ class WithdrawalAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("shares an address with"))
     def all_at_same_address(self, row: Any) -> str:
-        return _describe(neighbours([row.reader_id], named=50).get(row.reader_id), addresses=True)
+        if not hasattr(row, "neighbours"):  # The page asks for a field's value five times.
+            row.neighbours = neighbours([row.reader_id], named=50).get(row.reader_id)
+        return _describe(row.neighbours, addresses=True)
 
     @admin.display(description=_("wallet"))
     def reader_links(self, row: Any) -> str:
