@@ -102,7 +102,7 @@ class CodeList:
         if self.count == MOST_CODES:
             raise bad_row(row.number, _("a coupon has at most 1,000,000 codes."))
         doubt = HIDDEN if hidden and HIDDEN not in self.answers else None
-        doubt = doubt or (UNLIKE if TOTAL.search("\t".join(row.cells)) else None)
+        doubt = doubt or (UNLIKE if TOTAL.match("\t".join(row.cells)) else None)
         key = fold_groups(code)
         try:
             values = (row.number, code, key, suspects.outline(code), doubt)

@@ -17,7 +17,7 @@ REASONS = {
     UNLIKE: gettext_lazy("Rows unlike the others, which may be titles or totals: %(count)s."),
 }
 TOTAL = re.compile(
-    r"(^|\t)\s*((sub|grand)?[ -]?totals?|sum|count|[合总總小共][计計]|总数)\s*([:：\t]|$)", re.IGNORECASE
+    r"(.*\t)?\s*((sub|grand)?[ -]?totals?|sum|count|[合总總小共][计計]|总数)\s*([:：\t]|$)", re.IGNORECASE
 )
 NAMED_AT_EACH_END = 5
 NEIGHBOURS = 200
