@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.core.paginator import Paginator
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.decorators import method_decorator
@@ -17,6 +17,7 @@ from articles.models import Article, Reading
 from articles.reading import live_time
 from articles.reading.history import history
 from articles.reading.visitors import visitor_of
+from articles.search import search
 
 PER_PAGE = 20
 
@@ -35,10 +36,7 @@ def article_list(request: HttpRequest) -> HttpResponse:
     articles = Article.objects.published().defer("body").order_by("-published_at", "-pk")
     if not form.is_valid():
         return render(request, "articles/list.html", {"form": form}, status=400)
-    for word in set(form.cleaned_data["q"].split()):
-        articles = articles.filter(
-            Q(title__icontains=word) | Q(summary__icontains=word) | Q(body__icontains=word)
-        )
+    articles = search(form.cleaned_data["q"], articles)
     page = Paginator(articles, PER_PAGE).get_page(request.GET.get("page"))
     return render(request, "articles/list.html", {"form": form, "page": page})
 
