@@ -23,6 +23,7 @@ BENCHMARKS = {
     "statements": "statements.run",
     "grabs": "grabs.winning",
     "sold-out": "grabs.sold_out",
+    "starving": "starving.run",
     "dashboard": "open_readings.dashboard",
     "memory": "open_readings.memory",
     "publish": "publishing.run",

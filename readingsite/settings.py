@@ -47,6 +47,8 @@ HTTPS = _site.scheme == "https"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = HTTPS
 # allauth has conditional unique keys on e-mail addresses, which MySQL skips and this site does not use.
 SILENCED_SYSTEM_CHECKS = ["models.W036"]
+# Django's default turns off the back-forward cache on older iOS, and time on an external article with it.
+SECURE_CROSS_ORIGIN_OPENER_POLICY = None
 if HTTPS:
     SECURE_HSTS_SECONDS = 365 * 86_400
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = env.bool("HSTS_WHOLE_DOMAIN", False)
@@ -128,6 +130,7 @@ MIDDLEWARE = [
     "django.middleware.locale.LocaleMiddleware",
     "readingsite.core.limits.body_limit_middleware",
     "django.middleware.common.CommonMiddleware",
+    "readingsite.core.slow_work.slow_work_middleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",

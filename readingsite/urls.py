@@ -45,6 +45,7 @@ urlpatterns = [
     path("", include("coupons.urls")),
 ]
 
+handler400 = pages.bad_request
 handler403 = pages.forbidden
 handler404 = pages.not_found
 handler429 = pages.too_many
