@@ -128,9 +128,9 @@ class Campaign:
         batch = Batch.objects.create(size=1, total_fen=SHARE_FEN)
         sql(f"""
             INSERT INTO wallet_withdrawal (reader_id, amount_fen, payee, payee_key, request_key, bill_number,
-                state, batch_id, reason, requested_at, settled_at)
+                state, batch_id, reason, requested_at, settled_at, route, sent_at)
             SELECT reader_id, SUM(amount_fen), '', '', '', CONCAT('B', reader_id), 'paid', {batch.pk}, '',
-                MAX(won_at), DATE(MAX(won_at)) + INTERVAL 1 DAY
+                MAX(won_at), DATE(MAX(won_at)) + INTERVAL 1 DAY, 'by_hand', MAX(won_at)
             FROM pool_unit WHERE reward_id >= {self.reward_id} AND MOD(reader_id, 5) = 0
             GROUP BY reader_id""")
 

@@ -18,7 +18,9 @@ def model(path, view, edit=NOBODY, **buttons):
 
 REWARD_BUTTONS = dict.fromkeys(["publish", "pause", "resume", "close", "duplicate"], EDITOR)
 REWARD_BUTTONS |= {"share": OFFICE, "live": OFFICE}
-PAYING_BUTTONS = dict.fromkeys(["batch_one", "pay_one", "fail_one", "reject_one"], FINANCE)
+PAYING_BUTTONS = dict.fromkeys(
+    ["batch_one", "pay_one", "fail_one", "reject_one", "hold_one", "release_one"], FINANCE
+)
 
 ROUTES = {
     "admin/": STAFF,
@@ -41,6 +43,7 @@ ROUTES = {
     "admin/reports/shops/": (OFFICE, NOBODY),
     "admin/reports/books/": (FINANCE, NOBODY),
     **model("accounts/user", FINANCE, freeze=FINANCE, unfreeze=FINANCE, password=NOBODY),
+    "admin/accounts/user/*/overview/": FINANCE,
     **model("accounts/action", FINANCE),
     **model("auth/group", NOBODY),
     "admin/accounts/apitoken/": NOBODY,
@@ -81,8 +84,17 @@ ROUTES = {
 
 # The actions on a list's selected rows. Those not here are for no role.
 ACTIONS = {
+    "accounts/user": {"clear_farm": FINANCE},
     "articles/article": {"delete_selected": EDITOR},
     "wallet/withdrawal": dict.fromkeys(
-        ["batch_selected", "pay_selected", "fail_selected", "reject_selected"], FINANCE
+        [
+            "batch_selected",
+            "pay_selected",
+            "fail_selected",
+            "reject_selected",
+            "hold_selected",
+            "release_selected",
+        ],
+        FINANCE,
     ),
 }
