@@ -36,9 +36,12 @@ def article_list(request: HttpRequest) -> HttpResponse:
     articles = Article.objects.published().defer("body").order_by("-published_at", "-pk")
     if not form.is_valid():
         return render(request, "articles/list.html", {"form": form}, status=400)
-    articles = search(form.cleaned_data["q"], articles)
-    page = Paginator(articles, PER_PAGE).get_page(request.GET.get("page"))
-    return render(request, "articles/list.html", {"form": form, "page": page})
+    number = request.GET.get("page", "")[:9]
+    # A search looks only a few pages past this one.
+    most = PER_PAGE * (9 + (int(number) if number.isdecimal() else 1))
+    page = Paginator(search(form.cleaned_data["q"], articles, most), PER_PAGE).get_page(number)
+    more = bool(form.cleaned_data["q"]) and page.paginator.count == most
+    return render(request, "articles/list.html", {"form": form, "page": page, "more_pages": more})
 
 
 # Not no-store, which would keep the page out of the back-forward cache.

@@ -1,31 +1,16 @@
-<<<<<<< Updated upstream
-from django.conf import settings
-=======
-from allauth.account.decorators import secure_admin_login
->>>>>>> Stashed changes
 from django.contrib import admin
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
-<<<<<<< Updated upstream
-from readingsite.accounts import admin_door
-=======
 from articles import media
->>>>>>> Stashed changes
+from readingsite.accounts import admin_door
 from readingsite.core import pages
 from readingsite.core.view_on_site import view_on_site
 from readingsite.ops import dashboard
 from readingsite.pool import admin_live
 
 admin.autodiscover()
-<<<<<<< Updated upstream
 admin_door.fit(admin.site)
-# An upload's name is random and never used again.
-media = cache_control(max_age=365 * 86_400, immutable=True)(serve)
-=======
-# The admin's own form has no rate limit.
-admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
->>>>>>> Stashed changes
 
 urlpatterns = [
     path("api/v1/", include("readingsite.api_urls")),
