@@ -89,7 +89,7 @@ class ReaderAdmin(UserAdmin):
             return None
         return self.page(
             request,
-            "admin/wallet/farm.html",
+            "admin/wallet/confirm_farm.html",
             title=_("Freeze, reject and reverse"),
             form=form,
             readers=readers,

@@ -8,6 +8,7 @@ from readingsite.accounts.freezing import set_frozen
 from readingsite.accounts.models import Action
 from readingsite.wallet import paying
 from readingsite.wallet.models import Payee, Withdrawal
+from readingsite.wallet.payee_keys import key_of
 from tests.wallet.steps import batch_of, in_bulk, requests, settled, states
 
 steps = import_module("readingsite.wallet.migrations.0003_fill_routes_holds_and_keys")
@@ -29,6 +30,16 @@ def test_a_row_is_known_to_have_been_in_a_file_only_if_that_file_left_none_out(d
     assert column("sent_by")[1] == "finance"
     in_bulk(desk, "pay_selected", rows[3:4]), in_bulk(desk, "reject_selected", rows[4:5], reason="Why")
     assert states(rows[3:5]) == ["batched"] * 2
+
+
+def test_two_spellings_of_one_payee_become_twins_that_keep_their_withdrawals(db):
+    for row, name in zip(requests(2), ["张三 13800000000", "138\u20110000\u20110000"], strict=True):
+        Payee.objects.filter(reader=row.reader).update(name=name)
+        Withdrawal.objects.filter(pk=row.pk).update(payee=name)
+    steps.fill_keys(apps, None)
+    key = key_of("13800000000")
+    assert list(Payee.objects.order_by("pk").values_list("key", "twin_number")) == [(key, 0), (key, 1)]
+    assert column("payee_key") == [key, key]
 
 
 def test_rows_of_a_released_payee_or_of_an_account_deleted_while_frozen_are_held(finance):

@@ -28,14 +28,15 @@ def fill_routes(apps, schema_editor):
 
 def fill_keys(apps, schema_editor):
     Withdrawal, Payee = apps.get_model("wallet", "Withdrawal"), apps.get_model("wallet", "Payee")
-    seen = Counter()
-    for pk, name, old in Payee.objects.order_by("pk").values_list("pk", "name", "key"):
-        key = key_of(name)
+    seen, moved = Counter(), {}
+    for pk, reader_id, name, old in Payee.objects.order_by("pk").values_list("pk", "reader_id", "name", "key"):
+        key = moved[reader_id, old] = key_of(name)
         if key != old or seen[key]:
             Payee.objects.filter(pk=pk).update(key=key, twin_number=seen[key])
         seen[key] += 1
-    for pk, name, old in Withdrawal.objects.values_list("pk", "payee", "payee_key"):
-        if (key := key_of(name)) != old:
+    # A withdrawal stays tied to its account's payee, even if it spelt that another way.
+    for pk, reader_id, name, old in Withdrawal.objects.values_list("pk", "reader_id", "payee", "payee_key"):
+        if (key := moved.get((reader_id, old)) or key_of(name)) != old:
             Withdrawal.objects.filter(pk=pk).update(payee_key=key)
 
 
