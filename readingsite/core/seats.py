@@ -19,6 +19,7 @@ Application = Callable[[dict[str, Any], Any], Iterable[bytes]]
 
 class _Thread(threading.local):
     seats: "Seats | None" = None
+    link: Any
 
 
 _this = _Thread()
@@ -30,6 +31,7 @@ class Seats:
     def __init__(self, application: Application, count: int) -> None:
         self.application, self.count = application, count
         self.free: SimpleQueue[Any] = SimpleQueue()
+        self.door = threading.Lock()
         for _ in range(count):
             link = connections.create_connection(DEFAULT_DB_ALIAS)  # It connects when it is first used.
             link.inc_thread_sharing()
@@ -62,14 +64,15 @@ class Seats:
             self._leave()
 
     def _take(self) -> None:
-        connections[DEFAULT_DB_ALIAS] = self.free.get()
+        with self.door:  # Or newcomers would take each freed seat before a sleeping thread woke.
+            _this.link = self.free.get()
+        connections[DEFAULT_DB_ALIAS] = _this.link
         _this.seats = self
 
     def _leave(self) -> None:
-        link = connections[DEFAULT_DB_ALIAS]
-        del connections[DEFAULT_DB_ALIAS]
+        """Django still names the connection on this thread, so no SQL may run before the next _take()."""
         _this.seats = None
-        self.free.put(link)
+        self.free.put(_this.link)
 
     @contextmanager
     def standing(self) -> Iterator[None]:
