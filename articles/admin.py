@@ -15,6 +15,7 @@ from unfold.decorators import action, display
 
 from articles import markdown
 from articles.admin_form import ArticleForm, rewards_in_need
+from articles.content_admin import ContentAdmin, warn_of_losses
 from articles.image_admin import ImageInline
 from articles.models import Article, ArticleDay, Image, Reading
 from articles.reading import store
@@ -32,7 +33,7 @@ def _sum_of_days(column: str) -> Subquery:
 
 
 @admin.register(Article)
-class ArticleAdmin(Admin):
+class ArticleAdmin(ContentAdmin, Admin):
     form = ArticleForm
     list_display = ["title", "state", "published_at", "reading_now", "live", "saved", "readings"]
     list_filter = ["status"]
@@ -117,6 +118,7 @@ class ArticleAdmin(Admin):
         if not self.has_view_or_change_permission(request):
             raise PermissionDenied
         article = Article(**{name: request.POST.get(name, "") for name in ("title", "summary", "body")})
+        warn_of_losses(request, article.body)
         context = {"article": article, "body": markdown.render(article.body), "preview": True}
         return render(request, "articles/article.html", context)
 

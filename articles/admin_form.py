@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from articles.content_admin import ask_about_slug
 from articles.models import Article
 from readingsite.core.guard.forms import ask_first
 
@@ -35,6 +36,7 @@ class ArticleForm(forms.ModelForm):
 
     def clean(self) -> dict[str, Any]:
         super().clean()
+        ask_about_slug(self)
         is_draft = self.cleaned_data.get("status") == Article.Status.DRAFT
         time = self.cleaned_data.get("published_at")
         put_off = bool(time and time > timezone.now() and "published_at" in self.changed_data)
