@@ -25,7 +25,7 @@ from tools.stored_data.steps import Browsers, take
 RELEASES = {path.parent.name: path for path in sorted(Path(__file__).parent.glob("releases/*/data"))}
 ENGINE = MariaDBSchema.name if services.database else SQLiteFile.name
 # Each "table.column" that a later migration rewrites or removes on purpose. That migration has its own test.
-REWRITTEN = set()
+REWRITTEN = {"wallet_payee.key", "wallet_withdrawal.payee_key"}
 
 
 def read(release, name):
