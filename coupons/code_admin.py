@@ -14,19 +14,14 @@ from unfold.forms import BaseDialogForm
 from unfold.widgets import UnfoldAdminTextInputWidget
 
 from coupons import redeeming, shops
-from coupons.codes import CODE, normalise
 from coupons.models import Code, Coupon, Redemption
 from coupons.partner.upload_page import upload_page
 from readingsite.accounts.models import User, name_of
+from readingsite.accounts.usernames import username_key
 from readingsite.core.admin_tools import ReadOnlyAdmin, confirmed
 from readingsite.core.money import price
 from readingsite.core.outcomes import Outcome
 from readingsite.core.sql import exact_key
-
-
-def _with_code(typed: str) -> QuerySet[Code]:
-    code = normalise(typed)
-    return Code.objects.filter(code=code) if CODE.fullmatch(code) else Code.objects.none()
 
 
 class ReversalForm(BaseDialogForm):
@@ -61,9 +56,8 @@ class CodeAdmin(ReadOnlyAdmin):
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         if term := search_term.replace("\0", "").strip():
-            codes = list(_with_code(term).values_list("pk", flat=True))
-            readers = list(User.objects.filter(username=term).values_list("pk", flat=True))
-            queryset = queryset.filter(Q(pk__in=codes) | Q(reader__in=readers))
+            readers = list(User.objects.filter(username_key=username_key(term)).values_list("pk", flat=True))
+            queryset = queryset.filter(Q(pk=redeeming.id_of_code(term)) | Q(reader__in=readers))
         return queryset, False
 
     @admin.display(description=_("reader"))
@@ -137,8 +131,9 @@ class RedemptionAdmin(ReadOnlyAdmin):
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         if term := search_term.replace("\0", "").strip():
-            codes = list(_with_code(term).values_list("pk", flat=True))
-            queryset = queryset.filter(Q(unit__in=codes) | Q(order_key=exact_key(term)) | Q(public_id=term))
+            queryset = queryset.filter(
+                Q(unit=redeeming.id_of_code(term)) | Q(order_key=exact_key(term)) | Q(public_id=term)
+            )
         return queryset, False
 
     @admin.display(description=_("code"))

@@ -12,9 +12,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from coupons import shops
-from coupons.codes import CODE, normalise
+from coupons.codes import CODE
 from coupons.models import Code, Coupon, Redemption
 from readingsite.accounts.models import Action, User
+from readingsite.core.folding import fold_groups, tidy
 from readingsite.core.money import price, yuan
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.sql import exact_key, retry_deadlocks
@@ -101,10 +102,17 @@ class Redeemed(NamedTuple):
     is_new: bool
 
 
+def id_of_code(typed: str) -> int | None:
+    """In any case, width or grouping. The exact code comes first, since old lists may hold AB-12 and AB12."""
+    for column, text in (("code", tidy(typed).upper()), ("code_key", fold_groups(typed))):
+        if CODE.fullmatch(text) and (unit := Code.objects.filter(**{column: text}).only("pk").first()):
+            return unit.pk
+    return None
+
+
 def look_up(typed: str) -> CodeStatus:
     """An unclaimed code is as unknown as a made-up one."""
-    code = normalise(typed)
-    unit = claimed_codes().filter(code=code).first() if CODE.fullmatch(code) else None
+    unit = claimed_codes().filter(pk=id_of_code(typed) or 0).first()
     if unit is None:
         raise Refused(Outcome.UNKNOWN_CODE)
     return CodeStatus(unit)

@@ -52,10 +52,28 @@ def test_case_outer_spaces_and_width_do_not_matter(shop, reader):
     assert said(redeem(shop, f"\u3000\u200b{wide} \n")) == (201, "redeemed")
 
 
-def test_an_accent_makes_another_code_on_every_database(shop, reader):
+def held(code, reader, key=None):
     coupon = make.coupon(stock=1)
-    coupon.units.update(code="CAFE1")
-    make.win(coupon, reader)
+    coupon.units.update(code=code, code_key=key)
+    return make.win(coupon, reader)
+
+
+@pytest.mark.parametrize(
+    "typed", ["AB3X Y9KQ", "ab-3x-y9-kq", "aB3x\u2011Y9kq", "ａｂ３ｘ－－ｙ９\u3000ｋｑ", "ab3xy9kq"]
+)
+def test_a_code_typed_in_groups_is_found_and_shown_as_given(shop, api, cashier, reader, typed):
+    held("aB3x-Y9kq", reader, "ab3xy9kq")
+    assert ">aB3x-Y9kq<" in api(cashier).get("/cashier/", {"code": typed}).text
+    assert said(redeem(shop, typed, total="¥1,280.00")) == (201, "redeemed")
+
+
+def test_old_codes_that_differ_only_by_a_dash_each_find_their_own(reader):
+    first, twin = held("AB-12", reader, "ab12"), held("AB12", reader)
+    assert [redeeming.look_up(typed).unit.pk for typed in ("ab\u201112", "ab12")] == [first.pk, twin.pk]
+
+
+def test_an_accent_makes_another_code_on_every_database(shop, reader):
+    held("CAFE1", reader, "cafe1")
     assert said(redeem(shop, "CAFÉ1")) == said(redeem(shop, "CAFE\x011")) == (404, "unknown_code")
 
 
