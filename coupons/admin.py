@@ -144,14 +144,14 @@ class CouponAdmin(RewardAdmin):
 
     @confirmed(
         _("Change stock"),
-        _("A higher number adds codes. A lower one withdraws codes that nobody has claimed."),
+        _("A lower number withdraws unclaimed codes. A higher one brings those back, and then adds codes."),
         permissions=["change"],
         form=StockForm,
         icon="inventory_2",
         figures=_stock_figures,
     )
     def change_stock(self, request: Any, coupon: Coupon, new_stock: int) -> None:
-        if coupon.source == Coupon.Source.PARTNER and new_stock > coupon.stock:
+        if coupon.source == Coupon.Source.PARTNER and new_stock > coupon.units.count():
             raise ValidationError(_("A partner's codes cannot be generated. Upload them instead."))
         change = {"old": f"{coupon.stock:,}", "new": f"{new_stock:,}"}
         stock.set_stock(coupon, new_stock, by=request.user)

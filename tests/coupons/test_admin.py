@@ -78,3 +78,11 @@ def test_changing_the_stock_gives_its_figures_before_and_after(desk, reader):
     assert "The stock is 5: 1 claimed and 4 unclaimed." in dialog
     assert "The lowest, 1, withdraws all 4." in dialog
     assert "from 5 to 2" in desk.post(url, {"_form_submitted": "true", "new_stock": 2}, follow=True).text
+
+
+def test_a_partners_stock_can_be_raised_as_far_as_its_list(desk):
+    coupon = make.coupon(stock=5)
+    Coupon.objects.update(source="partner")
+    for new_stock in (2, 5, 6):
+        desk.post(f"{COUPONS}{coupon.pk}/change_stock/", {"_form_submitted": "true", "new_stock": new_stock})
+    assert (Coupon.objects.get().stock, coupon.units.filter(state="free").count()) == (5, 5)
