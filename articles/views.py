@@ -1,23 +1,19 @@
-"""Readers' pages. None of them opens a reading: the article page's script does."""
-
-from typing import Any
+"""The front page and My reading. An article's own page is readingsite/reader/article_page.py."""
 
 from django import forms
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.decorators import method_decorator
-from django.views.decorators.cache import cache_control, never_cache
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
-from django.views.generic import DetailView
 
-from articles import markdown
 from articles.models import Article, Reading
 from articles.reading import live_time
 from articles.reading.history import history
 from articles.reading.visitors import visitor_of
 from articles.search import search
+from readingsite.core.public_pages import public_page
 
 PER_PAGE = 20
 
@@ -30,7 +26,7 @@ def _own_readings(request: HttpRequest) -> QuerySet[Reading]:
     return live_time.readings_of(reader_id=request.user.pk, visitor=visitor_of(request))
 
 
-@require_safe
+@public_page
 def article_list(request: HttpRequest) -> HttpResponse:
     form = SearchForm(request.GET)
     articles = Article.objects.published().defer("body").order_by("-published_at", "-pk")
@@ -44,27 +40,6 @@ def article_list(request: HttpRequest) -> HttpResponse:
     return render(request, "articles/list.html", {"form": form, "page": page, "more_pages": more})
 
 
-# Not no-store, which would keep the page out of the back-forward cache.
-@method_decorator(cache_control(private=True, no_cache=True), name="dispatch")
-class ArticleView(DetailView):
-    template_name = "articles/article.html"
-    context_object_name = "article"
-
-    def get_queryset(self) -> QuerySet[Article]:
-        if self.request.user.has_perm("articles.view_article"):
-            return Article.objects.all()
-        return Article.objects.published()
-
-    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        article = self.object
-        return super().get_context_data(
-            body=markdown.render(article.body),
-            preview=not article.is_published,
-            seconds_before=history(_own_readings(self.request).filter(article=article)).seconds,
-            **kwargs,
-        )
-
-
 @require_safe
 @never_cache
 def my_reading(request: HttpRequest) -> HttpResponse:
@@ -72,4 +47,5 @@ def my_reading(request: HttpRequest) -> HttpResponse:
     page = Paginator(mine.articles, PER_PAGE).get_page(request.GET.get("page"))
     articles = Article.objects.defer("body").in_bulk([read.article_id for read in page])
     rows = [(articles[read.article_id], read) for read in page if read.article_id in articles]
-    return render(request, "articles/my_reading.html", {"history": mine, "page": page, "rows": rows})
+    context = {"history": mine, "page": page, "rows": rows, "refreshes": True}
+    return render(request, "articles/my_reading.html", context)

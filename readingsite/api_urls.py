@@ -5,11 +5,13 @@ from articles.reading import api as readings
 from articles.reading.beat_api import BeatView
 from coupons import api as coupons
 from coupons import redemption_api as redemptions
+from readingsite.reader.arrival_api import ArrivalView
 from readingsite.wallet import api as wallet
 from redpackets import api as packets
 
 urlpatterns = [
     path("beat/", BeatView.as_view(), name="beat"),
+    path("arrivals/", ArrivalView.as_view(), name="arrive"),
     path("articles/", articles.ArticlesView.as_view()),
     path("articles/<str:slug>/readings/", readings.OpenReadingView.as_view(), name="open_reading"),
     path("articles/<str:slug>/stats/", readings.StatsView.as_view()),

@@ -30,6 +30,7 @@ MOVED = {
     "articles.saving": "articles.reading.saving",
     "articles.store": "articles.reading.store",
     "articles.tokens": "articles.reading.tokens",
+    "articles.views:ArticleView": "readingsite.reader.article_page:ArticlePage",
     "articles.visitors": "articles.reading.visitors",
     "articles.visitors:adoption_middleware": "articles.reading.visitors:sign_in_merge_middleware",
     "coupons.claim_page": "readingsite.reader.coupon_page",

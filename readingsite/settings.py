@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
+from django.templatetags.static import static
 
 from readingsite import admin_menu
 from readingsite.generated import kept, private_redis_url
@@ -30,6 +31,7 @@ SITE_FOOTER_URL = env.str("SITE_FOOTER_URL", "")
 BEAT_INTERVAL = env.int("BEAT_INTERVAL", 10)
 DAILY_WINS_PER_READER = env.int("DAILY_WINS_PER_READER", 20)
 MAX_PACKET_TOTAL = env.int("MAX_PACKET_TOTAL", 20_000)
+PAGE_CACHE_SECONDS = env.int("PAGE_CACHE_SECONDS", 2)
 METRICS_TOKEN = env.str("METRICS_TOKEN", "")
 
 # The address, and all that follows from it
@@ -155,14 +157,21 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "readingsite.core.pages.site_context",
+                "readingsite.reader.menu.menu_context",
                 "readingsite.accounts.wechat_views.wechat_context",
             ],
         },
     }
 ]
 STATIC_URL = "/static/"
-WHITENOISE_USE_FINDERS = True  # No collectstatic step to forget.
-WHITENOISE_MAX_AGE = 600
+STATIC_ROOT = DATA_DIR / "static"
+STATIC_ROOT.mkdir(exist_ok=True)
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "readingsite.core.static_files.HashedFiles"},
+}
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 600  # For plain names. A hashed one is kept for good.
 MEDIA_URL = "/media/"
 MEDIA_ROOT = DATA_DIR / "media"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 1024 * 1024
@@ -263,9 +272,9 @@ UNFOLD = {
     "SITE_TITLE": SITE_NAME,
     "SITE_HEADER": SITE_NAME,
     "SITE_SYMBOL": "auto_stories",
-    "SITE_FAVICONS": [{"rel": "icon", "href": f"{STATIC_URL}icon.svg"}],
+    "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("icon.svg")}],
     "SHOW_LANGUAGES": True,
-    "STYLES": [f"{STATIC_URL}admin.css"],
+    "STYLES": [lambda request: static("admin.css")],
     "COLORS": {"primary": admin_menu.RED},
     "SIDEBAR": {"navigation": admin_menu.MENU},
     "DASHBOARD_CALLBACK": "readingsite.ops.dashboard.add_live_figures",

@@ -1,5 +1,7 @@
 from django.contrib import admin
 from django.urls import include, path
+from django.views.decorators.csrf import csrf_exempt
+from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
 from articles import media
@@ -22,8 +24,9 @@ urlpatterns = [
     path("admin/r/<path:content_type_id>/<path:object_id>/", view_on_site),
     path("admin/", admin.site.urls),
     path("accounts/", include("readingsite.accounts.urls")),
-    path("i18n/", include("django.conf.urls.i18n")),
     path("media/<path:path>", media.serve),
+    # A public page has no CSRF token, and a forged request could only change the language.
+    path("i18n/setlang/", csrf_exempt(set_language), name="set_language"),
     path("", include("articles.urls")),
     path("", include("readingsite.wallet.urls")),
     path("", include("readingsite.reader.urls")),

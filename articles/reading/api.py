@@ -1,6 +1,7 @@
 """Opening a reading, and asking for its time. The beat has a file of its own."""
 
 from django.conf import settings
+from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -9,17 +10,30 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from articles.models import Article, Reading
+from articles.models import Article, ArticleQuerySet, Reading
 from articles.reading import live_time
 from articles.reading.beats import open_reading
 from articles.reading.visitors import new_visitor, remember_visitor, visitor_of
 from readingsite.core.api import refusals, staff_with
 from readingsite.core.channels import channel_of
 from readingsite.core.limits import client_address, limit_per_minute
-from readingsite.core.outcomes import Outcome
+from readingsite.core.outcomes import Outcome, Refused
 
 OPENS_PER_READER = 60
 OPENS_PER_ADDRESS = 1200
+
+
+def limit_opens(request: HttpRequest, reader_id: int | None) -> None:
+    if reader_id:
+        limit_per_minute(f"open:{reader_id}", OPENS_PER_READER)
+    else:
+        limit_per_minute(f"open:{client_address(request)}", OPENS_PER_ADDRESS)
+
+
+def _named(articles: ArticleQuerySet, slug: str) -> Article:
+    if article := articles.by_slug(slug):
+        return article
+    raise Refused(Outcome.NOT_FOUND)
 
 
 class OpenedSerializer(serializers.Serializer):
@@ -48,11 +62,8 @@ class OpenReadingView(APIView):
     def post(self, request: Request, slug: str) -> Response:
         """Opens a reading, for a reader or a visitor. `?ch=` tags it with a channel."""
         reader_id = request.user.pk
-        if reader_id:
-            limit_per_minute(f"open:{reader_id}", OPENS_PER_READER)
-        else:
-            limit_per_minute(f"open:{client_address(request)}", OPENS_PER_ADDRESS)
-        article = get_object_or_404(Article.objects.published().only("external_url"), slug=slug)
+        limit_opens(request, reader_id)
+        article = _named(Article.objects.published().only("slug", "external_url"), slug)
         visitor = None if reader_id else visitor_of(request) or new_visitor()
         reading, token = open_reading(
             article, reader_id=reader_id, visitor=visitor, channel=channel_of(request)
@@ -86,4 +97,4 @@ class StatsView(APIView):
     @extend_schema(responses={200: StatsSerializer, **refusals()})
     def get(self, request: Request, slug: str) -> Response:
         """An article's figures."""
-        return Response(live_time.article_stats(get_object_or_404(Article, slug=slug)))
+        return Response(live_time.article_stats(_named(Article.objects.all(), slug)))

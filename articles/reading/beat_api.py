@@ -1,6 +1,5 @@
 """POST beat/: the hottest route, which readingsite.wsgi calls before any middleware."""
 
-import json
 from typing import Any
 
 from django.conf import settings
@@ -11,8 +10,8 @@ from rest_framework import serializers
 
 from articles.reading import beats
 from readingsite.core.api import refusals
-from readingsite.core.fast_views import FastView
-from readingsite.core.outcomes import Outcome, Refused
+from readingsite.core.fast_views import FastView, invalid, json_object
+from readingsite.core.outcomes import Outcome
 
 MOST_SECONDS = 2**31 - 1
 
@@ -32,17 +31,25 @@ class CreditedSerializer(serializers.Serializer):
     token = serializers.CharField(required=False, help_text="If present, use it from now on.")
 
 
-def _invalid(name: str, message: Any) -> Refused:
-    return Refused(Outcome.INVALID, fields={name: [message]})
-
-
 def _number(body: dict[str, Any], name: str, default: int) -> int:
     value = body.get(name, default)
     if type(value) is float and value.is_integer():
         value = int(value)
     if type(value) is not int or value < 0:
-        raise _invalid(name, _("Give a whole number, 0 or more."))
+        raise invalid(name, _("Give a whole number, 0 or more."))
     return min(value, MOST_SECONDS)
+
+
+def credit(body: dict[str, Any]) -> beats.Credited:
+    """Checks a beat's body, and credits it."""
+    if type(body.get("token")) is not str:
+        raise invalid("token", _("Give the token that opening the reading returned."))
+    if "total" in body and "seconds" in body:
+        raise invalid("total", _("Give total or seconds, not both."))
+    if (depth := _number(body, "depth", 0)) > 100:
+        raise invalid("depth", _("Give a percentage, from 0 to 100."))
+    form: Any = "total" if "total" in body else "seconds"
+    return beats.beat(body["token"], form=form, amount=_number(body, form, 1), depth=depth)
 
 
 class BeatView(FastView):
@@ -55,20 +62,7 @@ class BeatView(FastView):
     @extend_schema(request=BeatSerializer, responses={200: CreditedSerializer, **refusals(Outcome.BAD_TOKEN)})
     def post(self, request: Any) -> HttpResponse:
         """Credits reading time. The body is JSON, sent as application/json or as a beacon's text/plain."""
-        try:
-            body = json.loads(request.read())
-        except ValueError:
-            body = None
-        if type(body) is not dict:
-            raise _invalid("body", _("Send a JSON object."))
-        if type(body.get("token")) is not str:
-            raise _invalid("token", _("Give the token that opening the reading returned."))
-        if "total" in body and "seconds" in body:
-            raise _invalid("total", _("Give total or seconds, not both."))
-        if (depth := _number(body, "depth", 0)) > 100:
-            raise _invalid("depth", _("Give a percentage, from 0 to 100."))
-        form: Any = "total" if "total" in body else "seconds"
-        seconds, token = beats.beat(body["token"], form=form, amount=_number(body, form, 1), depth=depth)
+        seconds, token = credit(json_object(request))
         extra = f',"token":"{token}"' if token else ""
         content = f'{{"seconds":{seconds},"interval":{settings.BEAT_INTERVAL}{extra}}}'
         return HttpResponse(content.encode(), "application/json")

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+from django.db import connection
 from django.db.models import Max, OuterRef, Subquery
 from django.utils import timezone
 
@@ -12,8 +13,16 @@ from articles.reading.models import ReaderDay
 from articles.reading.tokens import Ticket
 from readingsite.core import clock
 from readingsite.core.outcomes import Outcome, Refused
+from readingsite.core.plain_sql import partial_row
 from readingsite.core.redis import RedisDown
 from readingsite.core.sql import refresh_connection
+
+# Every arrival runs it, and the ORM would take longer to build it than SQL takes to run it.
+INSERT = """
+    INSERT INTO articles_reading (article_id, reader_id, visitor, opened_at, day, channel, client_reported,
+        seconds, overlap_seconds, depth, cursor_ms, counted)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, 0, 0, 0, 0, 0)
+"""
 
 
 class Credited(NamedTuple):
@@ -27,14 +36,22 @@ def open_reading(
 ) -> tuple[Reading, str]:
     now_ms = clock.now_ms()
     opened_at = clock.from_ms(now_ms)
-    reading = Reading.objects.create(
-        article=article,
-        reader_id=reader_id,
-        visitor=visitor,
-        opened_at=opened_at,
-        day=timezone.localdate(opened_at),
-        channel=channel,
-        client_reported=bool(article.external_url),
+    day, is_external = (
+        opened_at.astimezone(timezone.get_default_timezone()).date(),
+        bool(article.external_url),
+    )
+    row = [
+        article.pk,
+        reader_id,
+        visitor,
+        connection.ops.adapt_datetimefield_value(opened_at),
+        day.isoformat(),
+    ]
+    with connection.cursor() as cursor:
+        cursor.execute(INSERT, [*row, channel, is_external])
+        pk = cursor.lastrowid
+    reading = partial_row(
+        Reading, id=pk, article_id=article.pk, reader_id=reader_id, opened_at=opened_at, seconds=0
     )
     ticket = Ticket(reading.pk, reader_id or 0, article.pk, now_ms)
     # Warms the first beat. In an outage the row still marks the start, so no time is lost.

@@ -33,11 +33,15 @@ class CachedTokens(TokenAuthentication):
         return Caller(user.pk, lambda: user)
 
 
+def _is_signed_in(session: Any, user: User) -> bool:
+    signed_with = session.get(auth.HASH_SESSION_KEY, "")
+    return user.is_active and constant_time_compare(signed_with, user.get_session_auth_hash())
+
+
 def _plainly_valid(session: Any) -> User | None:
     """auth.get_user's usual case, without the third of a win that it spends building its query."""
     for user in User.objects.raw(ACCOUNT, [int(session[auth.SESSION_KEY])]):
-        signed_with = session.get(auth.HASH_SESSION_KEY, "")
-        if user.is_active and constant_time_compare(signed_with, user.get_session_auth_hash()):
+        if _is_signed_in(session, user):
             return user
     return None
 
@@ -59,3 +63,21 @@ def identify(request: Any) -> Caller:
         return user
 
     return Caller(int(reader_id), verify)
+
+
+def claimed_reader(request: Any) -> int | None:
+    """For a view that visitors may call too. It reads the account itself, and gives it to `confirms`."""
+    if "HTTP_AUTHORIZATION" in request.META and (caller := CachedTokens().authenticate(request)):
+        request.token_reader_id = caller.verify().pk  # type: ignore[attr-defined]
+        return request.token_reader_id
+    reader_id = request.session.get(auth.SESSION_KEY)
+    return reader_id and int(reader_id)
+
+
+def confirms(request: Any, account: User | None) -> bool:
+    """Whether the caller is a visitor, or still holds the account that `claimed_reader` named."""
+    if hasattr(request, "token_reader_id"):
+        return True
+    if account is None:
+        return auth.SESSION_KEY not in request.session
+    return _is_signed_in(request.session, account)

@@ -28,13 +28,17 @@ def share_link(path: str, channel: str = "") -> str:
     return settings.SITE_URL + path + (f"?{urlencode({'ch': channel})}" if channel else "")
 
 
+def remember_channel(response: HttpResponse, tag: str) -> None:
+    response.set_cookie(
+        COOKIE, quote(tag), COOKIE_SECONDS, secure=settings.HTTPS, httponly=True, samesite="Lax"
+    )
+
+
 def channel_middleware(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         if (tag := clean_tag(request.GET.get("ch", ""))) and not request.path.startswith("/admin/"):
-            response.set_cookie(
-                COOKIE, quote(tag), COOKIE_SECONDS, secure=settings.HTTPS, httponly=True, samesite="Lax"
-            )
+            remember_channel(response, tag)
         return response
 
     return middleware

@@ -22,6 +22,7 @@ def check_ranges(**kwargs: Any) -> list[CheckMessage]:
         "BEAT_INTERVAL": (1, 30),
         "DAILY_WINS_PER_READER": (1, 1_000_000_000),
         "MAX_PACKET_TOTAL": (1, 20_000_000),
+        "PAGE_CACHE_SECONDS": (0, 60),
         "TRUSTED_PROXIES": (0, 10),
     }
     return [

@@ -1,10 +1,14 @@
 """The base of the views that a crowd calls, which readingsite.wsgi reaches before any middleware."""
 
+import json
+from functools import cache, lru_cache
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, parse_cookie
 from django.utils import translation
 from django.utils.functional import lazy
+from django.utils.translation import gettext_lazy as _
 from rest_framework import exceptions
 from rest_framework.views import APIView
 
@@ -13,8 +17,43 @@ from readingsite.core.limits import BODY_BYTES, declared_bytes, too_large
 from readingsite.core.outcomes import Outcome, Refused
 
 
+def language_of(environ: dict[str, Any]) -> str:
+    """As Django would choose it, without parsing what a crowd sends again and again."""
+    cookies, name = environ.get("HTTP_COOKIE", ""), settings.LANGUAGE_COOKIE_NAME
+    chosen = parse_cookie(cookies).get(name) if name in cookies else None
+    return _language(chosen, environ.get("HTTP_ACCEPT_LANGUAGE", ""), settings.LANGUAGE_CODE)
+
+
+@lru_cache(maxsize=256)
+def _language(chosen: str | None, accepted: str, default: str) -> str:
+    request = HttpRequest()
+    request.META["HTTP_ACCEPT_LANGUAGE"] = accepted
+    request.COOKIES = {settings.LANGUAGE_COOKIE_NAME: chosen} if chosen else {}
+    return translation.get_language_from_request(request)
+
+
 def in_callers_language(request: HttpRequest) -> translation.override:
-    return translation.override(translation.get_language_from_request(request))
+    return translation.override(language_of(request.META))
+
+
+@cache
+def sentence(outcome: Outcome, language: str) -> str:
+    with translation.override(language):
+        return str(outcome.detail)
+
+
+def invalid(name: str, message: Any) -> Refused:
+    return Refused(Outcome.INVALID, fields={name: [message]})
+
+
+def json_object(request: HttpRequest) -> dict[str, Any]:
+    try:
+        body = json.loads(request.read())
+    except ValueError:
+        body = None
+    if type(body) is not dict:
+        raise invalid("body", _("Send a JSON object."))
+    return body
 
 
 class FastView(APIView):

@@ -13,6 +13,7 @@ from articles.reading.saving import lock_readings, raise_totals
 from coupons.codes import new_code
 from coupons.models import Coupon
 from readingsite.accounts.models import User
+from readingsite.core.folding import fold_groups
 from readingsite.demo.history_payments import add_payments, add_redemptions
 from readingsite.pool.models import Reward, Unit
 from readingsite.reports.periods import midnight
@@ -155,7 +156,9 @@ def _hand_out(dice: random.Random, reward: Reward, readings: list[Reading]) -> N
         divide = split.lucky if reward.split == RedPacket.Split.LUCKY else split.equal
         units = [Unit(amount_fen=fen) for fen in divide(reward.total_fen, reward.stock, dice)]
     else:
-        units = [Unit(code=new_code()) for _ in range(reward.stock)]
+        units = [
+            Unit(code=code, code_key=fold_groups(code)) for code in (new_code() for _ in range(reward.stock))
+        ]
     for unit in units:
         unit.reward_id, unit.state = reward.pk, Unit.State.RETURNED
     free, winners = list(units), set()

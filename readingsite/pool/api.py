@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import IntegrityError, transaction
+from django.db import Error, IntegrityError, transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.crypto import salted_hmac
@@ -23,7 +23,6 @@ from readingsite.core.limits import client_address
 from readingsite.core.models import RequestTerms
 from readingsite.core.money import yuan
 from readingsite.core.outcomes import Outcome, Refused
-from readingsite.core.sql import SQL_FAILURES
 from readingsite.pool import lifecycle, stock
 from readingsite.pool.counts import UnitCounts, tally
 from readingsite.pool.grab import Claimant, grab
@@ -82,7 +81,7 @@ def create(model: type[Reward], request: Any, form: type[Serializer], shown: typ
         raise
     # It exists now, and settle_rewards will finish it: a 503 would invite a second one.
     units = UnitCounts()
-    with suppress(*SQL_FAILURES):
+    with suppress(Error):
         stock.restock(reward)
         units = tally(reward)
     return _described(reward, units, shown, 201)

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from allauth.socialaccount.models import SocialAccount
 from django.conf import settings
+from django.db import Error
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from articles.reading.live_time import seconds_read
 from readingsite.accounts.models import User
-from readingsite.core import clock
+from readingsite.core import clock, slow_work
 from readingsite.core.logs import log_outage
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.redis import RedisDown
@@ -72,7 +73,7 @@ def _published(kind: str, public_id: str, reader_id: int) -> GrabTerms:
 def _decide(pool: Pool, verdict: str, claimant: Claimant, reward: GrabTerms) -> Prize:
     reader = claimant.verify()
     if verdict == "missing":
-        loading.load(reward)
+        _rebuild(reward)
         verdict = pool.peek(reader.pk, now_ms=clock.now_ms())
         if verdict == "sold_out":
             raise Refused(Outcome.SOLD_OUT)
@@ -86,6 +87,11 @@ def _decide(pool: Pool, verdict: str, claimant: Claimant, reward: GrabTerms) -> 
         if refusal.outcome is not Outcome.UNAVAILABLE and (prize := _own_prize(pool, reward, reader)):
             return prize
         raise
+
+
+def _rebuild(reward: Reward, *, replace: bool = False) -> None:
+    with slow_work.REBUILDS.turn():
+        loading.load(reward, replace=replace)
 
 
 def _own_prize(pool: Pool, reward: Reward, reader: User) -> Prize | None:
@@ -138,7 +144,7 @@ def _win(pool: Pool, reward: GrabTerms, reader: User, claimant: Claimant) -> Pri
                 address=address,
             )
             unit = win_sql.unit(unit_id, reward.pk)
-        except SQL_FAILURES:
+        except Error:
             # So that a sick database never drains the pool. Had it committed, SQL will say so next time.
             with suppress(RedisDown):
                 pool.put_back(reader.pk, unit_id)
@@ -159,7 +165,7 @@ def _win(pool: Pool, reward: GrabTerms, reader: User, claimant: Claimant) -> Pri
             raise Refused(Outcome.CLOSED)
         misses += 1
         if misses % MISSES_BEFORE_RELOAD == 0:
-            loading.load(reward, replace=True)
+            _rebuild(reward, replace=True)
     raise Refused(Outcome.UNAVAILABLE)
 
 
@@ -174,7 +180,7 @@ def _hold(pool: Pool, reward: Reward, reader: User) -> int:
             closed = Reward.objects.filter(pk=reward.pk, status=Reward.Status.CLOSED).exists()
             raise Refused(Outcome.CLOSED if closed else Outcome.SOLD_OUT)
         if verdict == "missing":
-            loading.load(reward)
+            _rebuild(reward)
         elif number < IN_FLIGHT_MS:
             time.sleep(0.01)
         else:

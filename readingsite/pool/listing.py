@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
 from django.utils import timezone
 
 from readingsite.pool.models import Pause, Reward, Unit
@@ -30,5 +30,11 @@ def state(reward: Any) -> RewardState:
 
 
 def listed() -> QuerySet[Any]:
-    unexpired = Q(closes_at=None) | Q(closes_at__gt=timezone.now())
-    return rewards().filter(unexpired, listed=True, status__in=Reward.RUNNING)
+    """What can be won now comes first, then what is paused, what opens soonest, and what is gone."""
+    now = timezone.now()
+    running = rewards().filter(
+        Q(closes_at=None) | Q(closes_at__gt=now), listed=True, status__in=Reward.RUNNING
+    )
+    opening = Case(When(opens_at__gt=now, then="opens_at"))
+    paused = Case(When(status=Reward.Status.PAUSED, then=1), default=0)
+    return running.order_by("-any_free", opening.asc(nulls_first=True), paused, "-pk")

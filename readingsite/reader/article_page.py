@@ -1,20 +1,42 @@
-"""Serves an article, with the rewards that reading it unlocks."""
+"""Serves an article, with the rewards that reading it unlocks. Its script opens the reading."""
 
 from typing import Any
 
-from articles.views import ArticleView
-from readingsite.pool import listing
-from readingsite.reader.offers import offers_for
+from django.http import Http404, HttpResponse, HttpResponseRedirect
+from django.urls import reverse
+from django.utils.decorators import classonlymethod
+from django.views.generic import DetailView
 
-MOST_REWARDS = 20
+from articles import markdown
+from articles.models import Article
+from readingsite.core.public_pages import View, public_page
+from readingsite.reader.offers import offers
+from readingsite.reader.terms import rewards_for_reading
 
 
-class ArticlePage(ArticleView):
+class ArticlePage(DetailView):
     template_name = "rewards/article.html"
 
+    @classonlymethod
+    def as_view(cls, **options: Any) -> View:
+        return public_page(super().as_view(**options))
+
+    def get_queryset(self) -> Any:
+        return Article.objects.all()
+
+    def get(self, request: Any, *args: Any, **kwargs: Any) -> HttpResponse:
+        self.object = article = self.get_queryset().by_slug(kwargs["slug"])
+        if not article or not (article.is_published or request.user.has_perm("articles.view_article")):
+            raise Http404
+        if article.slug != kwargs["slug"]:  # Not for good, since a slug can be changed back.
+            return HttpResponseRedirect(reverse("article", args=[article.slug], query=request.GET))
+        return self.render_to_response(self.get_context_data())
+
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        shown = offers_for(self.request, listing.listed().filter(article=self.object)[:MOST_REWARDS])
-        to_get = [offer for offer in shown if offer.stage in ("locked", "waiting", "ready")]
-        to_unlock = [offer for offer in to_get if offer.reward.min_read_seconds]
-        nearest = min(to_unlock or to_get, key=lambda offer: offer.seconds_needed, default=None)
-        return super().get_context_data(offers=shown, nearest=nearest, **kwargs)
+        article = self.object
+        return super().get_context_data(
+            body=markdown.render(article.body),
+            preview=not article.is_published,
+            offers=offers(rewards_for_reading(article)),
+            **kwargs,
+        )

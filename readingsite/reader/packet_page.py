@@ -1,11 +1,10 @@
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_safe
 
 from readingsite.core.outcomes import Outcome
-from readingsite.reader.offers import offer_or_404
+from readingsite.core.public_pages import public_page
+from readingsite.reader.offers import offers, reward_or_404
 from redpackets import winners
 from redpackets.models import RedPacket
 
@@ -14,10 +13,9 @@ class PageForm(forms.Form):
     before = forms.IntegerField(required=False, min_value=1)
 
 
-@require_safe
-@never_cache
+@public_page
 def packet_page(request: HttpRequest, public_id: str) -> HttpResponse:
-    offer = offer_or_404(request, RedPacket, public_id)
+    (offer,) = offers([reward_or_404(request, RedPacket, public_id)])
     packet, form = offer.reward.specific, PageForm(request.GET)
     before = form.cleaned_data["before"] if form.is_valid() else None
     shares, next_before = winners.page_of_winners(packet, before=before)

@@ -89,7 +89,7 @@ def test_readers_are_sent_to_the_in_app_address(client, settings, configured):
 def test_one_tap_signs_a_visitor_up_and_back_to_their_reading(live_server, new_page, wechat):
     page = new_page(user_agent=AGENT)
     url = f"{live_server.url}{make.article().get_absolute_url()}?ch=moments"
-    with page.expect_response("**/readings/"):
+    with page.expect_response("**/arrivals/"):
         page.goto(url)
     page.click("header >> text=Sign in")
     page.click("text=Continue with WeChat")

@@ -9,13 +9,16 @@ from http.client import HTTPSConnection
 import pytest
 from django.core.management import get_commands, load_command_class
 
+from articles.models import Article
 from readingsite.accounts.models import User
 from readingsite.generated import free_port
 from readingsite.management.commands.work import PARTS
+from tests.support import make
 from tests.support.services import program
-from tools.servers import ROOT, Server
+from tools.servers import ROOT, Server, wait_until
 
 DEPLOY = ROOT / "deploy"
+ENGLISH = {"Accept-Language": "en"}
 UNITS = sorted(DEPLOY.glob("*.service"))
 
 
@@ -30,6 +33,7 @@ class Nginx(Server):
         site = (DEPLOY / "nginx.conf").read_text().replace("/etc/ssl/readingsite", str(self.folder))
         site = site.replace(":8000", f":{site_port}").replace("listen 443", f"listen 127.0.0.1:{port}")
         site = site.replace("listen 80", f"listen 127.0.0.1:{free_port()}")
+        site = site.replace("/var/lib/nginx", str(self.folder))
         kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
         temporary = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
         main = "daemon off; master_process off; pid pid; events {}"
@@ -38,9 +42,9 @@ class Nginx(Server):
     def launch(self):
         return self._spawn([program("nginx"), "-p", self.folder, "-c", "nginx.conf", "-e", "stderr"])
 
-    def send(self, method, path, body=None, headers=None):
+    def send(self, method, path, body=None, headers=None, timeout=60):
         trust = ssl.create_default_context(cafile=self.certificate)
-        link = HTTPSConnection("127.0.0.1", self.port, context=trust)
+        link = HTTPSConnection("127.0.0.1", self.port, context=trust, timeout=timeout)
         link.request(method, path, body, headers or {})
         return link.getresponse()
 
@@ -95,3 +99,57 @@ def test_behind_nginx_a_reader_signs_up_over_https_and_cannot_choose_their_addre
         signed_up = nginx.send("POST", "/accounts/signup/", body, headers)
     assert re.search(r"sessionid=.*Secure", str(signed_up.headers))
     assert User.objects.get(username="newcomer").signup_address == "127.0.0.1"
+
+
+def test_nginx_keeps_public_pages_by_language_and_nothing_that_is_personal(new_site, api, admin_user):
+    port = free_port()
+    site = new_site({"SITE_URL": f"https://127.0.0.1:{port}", "TRUSTED_PROXIES": "1"})
+    article, draft, coupon = make.article(slug="绿茶"), make.article(status="draft"), make.coupon()
+    code, session = (
+        make.win(coupon, admin_user).code,
+        f"sessionid={api(admin_user).cookies['sessionid'].value}",
+    )
+    with Nginx(site.port, port) as nginx:
+
+        def get(thing, cookie="", accept="en", query=""):
+            path = thing if isinstance(thing, str) else thing.get_absolute_url()
+            return (
+                nginx.send("GET", path + query, None, {"Cookie": cookie, "Accept-Language": accept})
+                .read()
+                .decode()
+            )
+
+        for accept, chosen, language in [
+            ("en", "", "en"),
+            ("zh-CN", "", "zh-hans"),
+            ("en", "zh-hans", "zh-hans"),
+        ]:
+            choice = f"django_language={chosen}" if chosen else ""
+            for thing in ("/", article, coupon):
+                page = get(thing, f"{session}; {choice}", accept)
+                assert page == get(thing, choice, accept)
+                assert f'<html lang="{language}"' in page and code not in page and ">admin<" not in page
+        assert code in get("/me/coupons/", session) and code not in get("/me/coupons/")
+        assert draft.title in get(draft, session) and draft.title not in get(draft)
+        assert article.title not in get("/", query="?q=nothing") and article.title in get(
+            "/", query="?%71=nothing"
+        )
+
+        def answers_without_the_site():
+            get(article)
+            site.pause()
+            try:
+                return (
+                    article.title
+                    in nginx.send("GET", f"{article.get_absolute_url()}?ch=x", None, ENGLISH, 1)
+                    .read()
+                    .decode()
+                )
+            except TimeoutError:  # Its second ran out in between.
+                return False
+            finally:
+                site.resume()
+
+        wait_until(answers_without_the_site, "nginx to answer from its cache", 20)
+        Article.objects.update(status="draft")
+        wait_until(lambda: article.title not in get(article), "the unpublishing to show")

@@ -8,6 +8,7 @@ from articles.models import Reading
 from articles.reading.beats import beat, open_reading
 from articles.reading.flush import flush
 from tests.support import make
+from tests.support.arriving import arrive
 
 pytestmark = pytest.mark.django_db
 
@@ -125,7 +126,7 @@ def test_my_reading_adds_saved_and_live_time_once(api, reader, other_reader, tim
         page = client.get("/me/reading/").text
         assert "These are the saved figures" in page
         assert "1:00" in page
-        assert client.get(first.get_absolute_url()).context["seconds_before"] == 60
+        assert arrive(client, article=first.slug)["seconds_read"] == 60
 
 
 def test_a_visitor_sees_only_their_own_reading(api):
@@ -133,3 +134,12 @@ def test_a_visitor_sees_only_their_own_reading(api):
     client.post(f"/api/v1/articles/{article.slug}/readings/")
     assert article.title in client.get("/me/reading/").text
     assert article.title not in api().get("/me/reading/").text
+
+
+def test_a_changed_slug_redirects_with_its_channel_and_an_open_page_carries_on(client):
+    article = make.article(slug="old")
+    article.slug = "new"
+    article.save()
+    assert client.get("/articles/old/?ch=poster").url == "/articles/new/?ch=poster"
+    assert arrive(client, article="old", open=True)["reading"]
+    assert client.post("/api/v1/articles/old/readings/").status_code == 201

@@ -64,8 +64,8 @@ def test_time_away_without_following_the_link_is_not_reading(timeline, external)
 
 def test_a_quick_tap_waits_for_the_reading_to_open(timeline, external):
     held = []
-    timeline.page.route("**/readings/", lambda route: held.append(route))
-    with timeline.page.expect_request("**/readings/"):
+    timeline.page.route("**/arrivals/", lambda route: held.append(route), times=1)
+    with timeline.page.expect_request("**/arrivals/"):
         timeline.page.goto(timeline.url + external.get_absolute_url())
     timeline.page.click("#article-link")
     held[0].continue_()

@@ -9,17 +9,20 @@ from django.utils import timezone
 from coupons.models import Coupon
 from readingsite.demo.sample_articles import add_articles
 from readingsite.demo.sample_rewards import offer_rewards
-from readingsite.pool import lifecycle
+from readingsite.pool import lifecycle, listing
 from readingsite.pool.models import Reward
-from readingsite.reader import offers
 from tests.support import make
+from tests.support.arriving import arrive, offer
 from tests.support.reading import Tab
 
 pytestmark = pytest.mark.django_db
 
 
 def stages(client, url):
-    return {offer.reward.title: offer.stage for offer in client.get(url).context["offers"]}
+    """In the page's order, as its script would be told."""
+    ids = [each.reward.public_id for each in client.get(url).context["offers"]]
+    told = {each["id"]: each for each in arrive(client, rewards=ids)["rewards"]}
+    return {told[each]["title"]: told[each]["stage"] for each in ids}
 
 
 def test_only_listed_running_rewards_are_shown_in_public(client):
@@ -45,7 +48,10 @@ def test_each_card_says_where_the_reader_stands(api, reader, other_reader):
     make.win(make.packet(100, 1, title="Gone"), other_reader)
     make.packet(title="Later", opens_at=timezone.now() + timedelta(hours=1))
     make.coupon(title="Unread", article=make.article(), min_read_seconds=30)
-    expected = {"Unread": "locked", "Later": "waiting", "Won": "yours", "Gone": "over"}
+    make.packet(title="Latest", opens_at=timezone.now() + timedelta(hours=2))
+    lifecycle.pause(make.packet(title="Paused"), by=None)
+    expected = {"Unread": "locked", "Won": "yours", "Paused": "paused"}
+    expected |= {"Later": "waiting", "Latest": "waiting", "Gone": "over"}
     assert list(stages(api(reader), "/rewards/").items()) == list(expected.items())
 
 
@@ -78,8 +84,9 @@ def test_a_visitors_unsaved_time_counts_and_the_pages_survive_redis(api, redis_d
 def test_a_coupon_shows_its_terms_and_only_its_holder_the_code(api, reader, other_reader):
     coupon = make.coupon(percent_off=15, max_discount_fen=2000, min_spend_fen=5000)
     code = make.win(coupon, reader).code
-    assert code in api(reader).get(coupon.get_absolute_url()).text
-    page = api(other_reader).get(coupon.get_absolute_url()).text
+    assert offer(api(reader), coupon)["win"]["code"] == code
+    assert offer(api(other_reader), coupon)["win"] is None
+    page = api(reader).get(coupon.get_absolute_url()).text
     assert code not in page
     assert all(term in page for term in ("15% off", "¥20.00", "¥50.00"))
 
@@ -94,5 +101,5 @@ def test_the_demo_always_has_a_packet_and_a_coupon_to_win(settings, tmp_path):
     assert Reward.objects.count() == 2
     with time_machine.travel(timezone.now() + timedelta(days=3)):
         offer_rewards()
-        assert sorted(reward.kind for reward in offers.listed()) == ["coupon", "redpacket"]
+        assert sorted(reward.kind for reward in listing.listed()) == ["coupon", "redpacket"]
     assert Coupon.objects.count() == 1

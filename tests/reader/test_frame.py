@@ -21,7 +21,7 @@ def test_error_pages_need_no_database(client, rf):
 
 def test_the_menu_offers_each_person_what_they_can_use(api, reader, editor, cashier):
     def offers(who):
-        page = api(who).get("/").text
+        page = api(who).get("/me/reading/").text
         return {word for word in ("Sign in", "Sign out", "Admin", "Redeem a code") if f">{word}<" in page}
 
     assert offers(None) == {"Sign in"}

@@ -11,6 +11,7 @@ from readingsite.accounts.models import User
 from readingsite.pool import lifecycle
 from readingsite.pool.models import Reversal, Unit
 from tests.support import make
+from tests.support.arriving import offer
 
 pytestmark = pytest.mark.django_db
 
@@ -33,18 +34,16 @@ def test_winners_are_listed_with_masked_names_even_once_deleted(client, reader, 
 def test_a_winner_sees_their_amount_and_the_way_to_their_wallet(api, reader):
     packet = make.packet(1234, 1)
     make.win(packet, reader)
-    page = text(api(reader), packet)
-    assert 'data-stage="yours"' in page
-    assert '<span id="prize">12.34</span>' in page
+    told = offer(api(reader), packet)
+    assert (told["stage"], told["win"]["amount"]) == ("yours", "12.34")
     assert 'data-stage="over"' in text(api(), packet)
 
 
 def test_a_reversed_win_is_shown_as_such(api, reader):
     packet = make.packet()
     Reversal.objects.create(unit=make.win(packet, reader), reason="abuse")
-    page = text(api(reader), packet)
-    assert 'data-stage="reversed"' in page
-    assert "This win has been reversed." in page
+    told = offer(api(reader), packet)
+    assert (told["stage"], told["detail"]) == ("reversed", "This win has been reversed.")
 
 
 def test_the_luckiest_is_named_only_when_it_is_over_and_the_earlier_wins_a_tie(client, reader, other_reader):

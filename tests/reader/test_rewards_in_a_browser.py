@@ -61,7 +61,7 @@ def test_the_ring_moves_only_with_what_the_server_credits(page, site):
     credited = {"seconds": 25}
     page.route("**/beat/", lambda route: route.fulfill(json=credited))
     page.clock.install()
-    with page.expect_response("**/readings/"):
+    with page.expect_response("**/arrivals/"):
         page.goto(site.url + article.get_absolute_url())
     page.clock.run_for(50_000)
     expect(page.locator(".offer .ring")).to_have_text("1:15")

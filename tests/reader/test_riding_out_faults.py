@@ -40,11 +40,11 @@ def test_an_open_page_heals_a_wiped_redis(timeline, article, redis_server):
 
 
 def test_a_failed_opening_is_tried_again_and_its_time_is_paid_as_the_clock_allows(timeline, article):
-    timeline.page.route("**/readings/", lambda route: route.fulfill(status=502, body="<h1>Bad gateway</h1>"))
+    timeline.page.route("**/arrivals/", lambda route: route.fulfill(status=502, body="<h1>Bad gateway</h1>"))
     timeline.open(article)
     timeline.wait(15)
     assert credited() == []
-    timeline.page.unroute("**/readings/")
+    timeline.page.unroute("**/arrivals/")
     timeline.wait(85)
     assert credited() == [60]
 
@@ -66,7 +66,7 @@ def test_an_article_deleted_under_the_reader_is_not_asked_for_again_and_again(ti
     article.delete()
     asked = timeline.record("request")
     timeline.read(40)
-    assert [request.url.split("/")[-2] for request in asked] == ["beat", "readings"]
+    assert [request.url.split("/")[-2] for request in asked] == ["beat", "arrivals"]
 
 
 def test_a_visitor_who_signs_in_in_another_tab_goes_on_with_the_new_token(timeline, article, reader):

@@ -21,7 +21,7 @@ const send = fetch, asked = [];
 window.fetch = (...request) => {
   const answer = send(...request).then(async (response) => {
     const text = await response.text();
-    return Object.assign(response, { json: async () => JSON.parse(text) });
+    return Object.assign(response, { text: async () => text, json: async () => JSON.parse(text) });
   });
   asked.push(answer);
   return answer;
@@ -100,7 +100,7 @@ class Timeline:
         self.hide(False)
 
     def leave(self):
-        self.page.goto(self.url)
+        self.page.goto(f"{self.url}/healthz")  # It has no script, so only the beacon can send the rest.
 
     def go_back(self):
         # Not go_back(), which waits for a load event that a restored page never fires.

@@ -6,7 +6,7 @@
   data.started = 1;
 
   const IDLE_MS = 60000, SLEEP_MS = 5000;
-  const state = { before: +data.before, ms: 0, credited: 0, sent: 0, depth: 0 };
+  const state = { before: 0, ms: 0, credited: 0, sent: 0, depth: 0 };
   let shown, opening, last, activeMs, interval = 10, wait = 0;
   try { if (link) Object.assign(state, JSON.parse(sessionStorage[data.key])); } catch (error) {}
   const keep = () => { try { if (link) sessionStorage[data.key] = JSON.stringify(state); } catch (error) {} };
@@ -29,22 +29,20 @@
       new Date((state.before + total()) * 1000).toISOString().slice(11, 19).replace(/^00:0?|^0/, "");
   }
 
-  async function post(url, body) {
+  async function post() {
     const stop = new AbortController();
     setTimeout(() => stop.abort(), 20000);
-    const headers = { "X-CSRFToken": (document.cookie.match(/\bcsrftoken=(\w+)/) || [])[1] };
     try {
-      const answer = await (await fetch(url, { method: "POST", body, headers, signal: stop.signal })).json();
-      if (answer.interval) wait = interval = answer.interval;
-      return answer;
+      return await (await fetch(data.beat, { method: "POST", body: body(), signal: stop.signal })).json();
     } catch (error) { return {}; }
   }
 
   async function open() {
-    const { id, token, outcome } = await post(data.open);
-    Object.assign(state, { id, token });
+    const { reading, outcome, seconds_read } = await arrive(true);
+    if (reading) Object.assign(state, reading, { before: seconds_read });
+    else wait = 2 + Math.random() * 6;
     keep();
-    if (!token) wait = 2 + Math.random() * 6;
+    count();
     opening = outcome == "not_found";
   }
 
@@ -52,8 +50,9 @@
     count();
     wait = interval;
     if (!state.token) return opening = opening || shown && open();
-    const id = state.id, { seconds, token, outcome } = await post(data.beat, body());
+    const id = state.id, answer = await post(), { seconds, token, outcome } = answer;
     if (id != state.id) return;
+    wait = interval = answer.interval || interval;
     if (outcome == "bad_token" || outcome == "not_found") {
       // A new reading takes what is still owed.
       const done = Math.max(state.credited, state.sent);
@@ -79,7 +78,10 @@
       if (state.left) state.ms += Math.max(0, Math.min(last - state.left, data.away * 1000));
       state.left = 0;
       beat();
-    } else if (state.token && navigator.sendBeacon(data.beat, body())) state.sent = total();
+    } else if (state.token) {
+      if (navigator.sendBeacon(data.beat, body())) state.sent = total();
+      try { sessionStorage.lastBeat = body(); } catch (error) {}
+    }
     keep();
   }
 
@@ -87,6 +89,12 @@
   on("scroll touchstart pointerdown pointermove keydown", () => { count(); activeMs = IDLE_MS; });
   on("visibilitychange prerenderingchange pageshow pagehide", show);
   on("online reading:beat", beat);
+  on("reading:forget", () => { state.before = state.ms = state.id = state.token = state.credited = state.sent = 0; beat(); });
+  on("arrival", ({ detail }) => {
+    if (!state.token) wait = interval = detail.interval;
+    else state.before = Math.max(state.before, detail.seconds_read - total());
+    count();
+  });
   if (link) link.onclick = () => {
     const leave = () => { state.left = Date.now(); keep(); };
     if (!opening) return leave();

@@ -7,14 +7,13 @@ from typing import Any
 from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.db import connections
+from django.db import Error, connections
 
 from articles.models import Article
 from readingsite.accounts.models import User
 from readingsite.core import redis_health
 from readingsite.core.commands import Stop, stop_signal
 from readingsite.core.redis import RedisDown
-from readingsite.core.sql import SQL_FAILURES
 from readingsite.demo import editor, private_redis, processes
 from readingsite.demo.sample_rewards import offer_rewards
 from readingsite.demo.samples import add_samples
@@ -67,7 +66,7 @@ class Command(BaseCommand):
             call_command("migrate", verbosity=0)
         except RedisDown as down:
             raise CommandError(f"Redis does not answer; check REDIS_URL: {down.cause}") from down
-        except SQL_FAILURES as error:
+        except Error as error:
             raise CommandError(f"The database failed; check DATABASE_URL: {error}") from error
         is_first_run = not User.objects.exists() and not Article.objects.exists()
         editor.add_editor()

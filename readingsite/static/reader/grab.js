@@ -2,74 +2,98 @@
 (() => {
   const find = (id) => document.getElementById(id);
   const reward = find("reward"), data = reward.dataset, button = find("grab"), countdown = find("countdown");
-  const TRIES = 8, LONGEST_WAIT_MS = 8000, TIMEOUT_MS = 10000, SPIN_MS = 700;
-  const STAGES = { won: "yours", already_yours: "yours", sold_out: "over", closed: "over", read_more: "locked" };
+  const TRIES = 8, LONGEST_WAIT_MS = 8000, TIMEOUT_MS = 10000, SPIN_MS = 700, PAGE_LIFE_MS = 2000, LOOKS = 4;
+  const STAGES = { won: "yours", already_yours: "yours", sold_out: "over", closed: "over", read_more: "locked", paused: "paused" };
   const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
   const say = (text) => find("answer").textContent = text;
+  let offer = {}, lastWord;
 
+  // The answer, or else the words for why there is none.
   async function ask() {
     const stop = new AbortController();
     setTimeout(() => stop.abort(), TIMEOUT_MS);
-    const headers = { "X-CSRFToken": (document.cookie.match(/\bcsrftoken=(\w+)/) || [])[1] };
-    try {
-      const answer = await (await fetch(data.grab, { method: "POST", headers, signal: stop.signal })).json();
-      if (answer.outcome && answer.outcome != "unavailable") return answer;
-    } catch (error) {} // No network, or a proxy's error page: nothing is known.
+    const response = await fetch(data.grab, { method: "POST", headers: { "X-CSRFToken": csrfToken() }, signal: stop.signal }).catch(() => {});
+    if (!response) return { excuse: stop.signal.aborted ? data.retrying : data.offline };
+    const answer = await response.json().catch(() => ({})); // A proxy's error page says nothing.
+    return answer.outcome && answer.outcome != "unavailable" ? answer : { excuse: data.retrying };
   }
 
   async function insist() {
     for (let tries = 1; ; tries++) {
       const answer = await ask();
-      if (answer || tries == TRIES) return answer || { detail: data.gaveUp };
-      say(data.retrying);
+      if (!answer.excuse) return answer;
+      if (tries == TRIES) return { detail: data.gaveUp };
+      say(answer.excuse);
       // Jitter, so that a crowd turned away together does not come back together.
       await sleep(1000 + Math.random() * Math.min(LONGEST_WAIT_MS, 500 * 2 ** tries));
     }
   }
 
-  // The answer is already on the page, so this may fail.
-  async function refreshDetails() {
-    const page = new DOMParser().parseFromString(await (await fetch(location.pathname)).text(), "text/html");
-    const fresh = page.getElementById("reward");
-    if (!fresh) return;
-    find("details").replaceWith(fresh.querySelector("#details"));
-    if (fresh.dataset.stage == "reversed") {
-      data.stage = "reversed";
-      say(fresh.querySelector("#answer").textContent);
+  function markOwnShare() {
+    for (const row of document.querySelectorAll("[data-win]")) row.querySelector(".badge").hidden = !offer.win || row.dataset.win != offer.win.id;
+  }
+
+  // The list of winners is shared, so it can be a few seconds behind this reader's own news.
+  async function refreshWinners() {
+    const before = find("details").textContent;
+    for (let look = 0; look < LOOKS; look++) {
+      const page = new DOMParser().parseFromString(await (await fetch(location.pathname)).text(), "text/html");
+      const fresh = page.getElementById("reward");
+      if (!fresh) return;
+      find("details").replaceWith(fresh.querySelector("#details"));
+      markOwnShare();
+      const newest = Math.max(0, ...[...document.querySelectorAll("[data-win]")].map((row) => row.dataset.win));
+      if (offer.win ? newest >= offer.win.id && find("details").textContent != before : fresh.dataset.stage == "over") return;
+      await sleep(PAGE_LIFE_MS);
     }
   }
 
   button.onclick = async () => {
-    if (button.hasAttribute("aria-busy")) return;
-    button.setAttribute("aria-busy", "true");
+    if (reward.hasAttribute("aria-busy")) return;
+    for (const each of [reward, button]) each.setAttribute("aria-busy", "true");
     say("");
     const [answer] = await Promise.all([insist(), sleep(SPIN_MS)]);
-    button.removeAttribute("aria-busy");
+    for (const each of [reward, button]) each.removeAttribute("aria-busy");
     if (answer.outcome == "sign_in") return location.assign(data.signUp);
     find("prize").textContent = answer.amount || answer.code || "";
     data.stage = STAGES[answer.outcome] || "ready";
+    lastWord = { stage: data.stage, text: answer.detail };
+    // A grab knows better than what was kept of an earlier answer.
+    Object.assign(offer, { stage: data.stage, detail: answer.detail });
     say(answer.detail);
-    if (answer.seconds_needed) {
-      reward.querySelector(".ring b").textContent = clock(answer.seconds_needed);
-      reward.querySelector("[pathLength]").setAttribute("stroke-dasharray", "0 100");
-    }
+    if (data.stage == "yours" || data.stage == "locked") await arrive();
     if (data.stage == "over") await sleep(Math.random() * 3000); // The whole crowd hears this at once.
-    if (data.stage == "yours" || data.stage == "over") refreshDetails().catch(() => {});
+    if (reward.querySelector(".winners") && ["yours", "over", "reversed"].includes(data.stage)) refreshWinners().catch(() => {});
   };
 
-  function clock(seconds) {
-    return new Date(seconds * 1000).toISOString().slice(11, 19).replace(/^00:0?|^0/, "");
+  function showWin({ amount, code, code_state, code_state_name, last_day_name }) {
+    find("prize").textContent = amount || code;
+    if (!code) return;
+    const spent = code_state != "usable";
+    find("prize").classList.toggle("spent", spent);
+    Object.assign(find("code-state"), { hidden: !spent || data.stage == "reversed", textContent: code_state_name });
+    find("last-day").textContent = last_day_name;
+    find("last-day").parentNode.hidden = !last_day_name;
   }
 
-  if (countdown) {
-    // The server says how long is left, so a phone whose clock is wrong still opens on time.
-    const opensAt = Date.now() + +countdown.dataset.ms;
-    (function tick() {
-      const ms = opensAt - Date.now(), seconds = Math.ceil(ms / 1000), days = Math.floor(seconds / 86400);
-      countdown.textContent = (days > 0 ? `${days}${countdown.dataset.days} ` : "") + clock(seconds);
-      if (ms > 0) return setTimeout(tick, ms % 1000 || 1000);
-      countdown.parentNode.hidden = true;
-      if (data.stage == "waiting") data.stage = "ready";
-    })();
+  function tick() {
+    const ms = offer.opensAt - Date.now(), seconds = Math.ceil(ms / 1000), days = Math.floor(seconds / 86400);
+    clearTimeout(tick.timer);
+    if (!(ms > 0)) return;
+    countdown.textContent = (days > 0 ? `${days}${countdown.dataset.days} ` : "") + clock(seconds);
+    tick.timer = setTimeout(tick, ms % 1000 || 1000);
   }
+
+  // offers.js has just drawn the stage and the ring.
+  document.addEventListener("arrival", ({ detail }) => {
+    if (!detail.rewards.length) return; // A draft's preview.
+    [offer] = detail.rewards;
+    if (offer.win) showWin(offer.win);
+    else find("prize").textContent = "";
+    if (lastWord && lastWord.stage == "over" && !offer.win) data.stage = offer.stage = "over";
+    if (lastWord && lastWord.stage == data.stage) say(lastWord.text);
+    else if (data.stage == "yours") say("");
+    markOwnShare();
+    if (countdown) tick();
+  });
 })();

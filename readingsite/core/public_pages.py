@@ -1,0 +1,114 @@
+"""Pages that are the same for everyone: rendered for nobody, kept, and served before the middleware."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable
+from functools import wraps
+from io import BytesIO
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, urlencode
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponseBase
+from django.utils.cache import patch_cache_control
+from django.views.decorators.http import require_safe
+
+from readingsite.core.fast_views import language_of
+from readingsite.core.recent import NoAnswer, Recent
+
+Environ = dict[str, Any]
+Headers = list[tuple[str, str]]
+Application = Callable[[Environ, Any], Iterable[bytes]]
+View = Callable[..., HttpResponseBase]
+
+MOST_BYTES = 64 * 1024 * 1024
+# The only parameters that change a public page. deploy/nginx.conf lists them too.
+PAGING, SEARCH = ("page", "before"), "q"
+MAY_MATTER = re.compile(r"(?:^|&)(?:page|before|q)=[^&]")
+# All that a public page may depend on, besides its language and its paging.
+ADDRESS = ("SCRIPT_NAME", "PATH_INFO", "HTTP_HOST", "wsgi.url_scheme", "HTTP_X_FORWARDED_PROTO")
+SERVER = ("SERVER_NAME", "SERVER_PORT", "SERVER_PROTOCOL", "wsgi.errors")
+
+
+def public_page(view: View) -> View:
+    """For a view whose answer to a visitor with no cookies is right for everyone."""
+
+    @require_safe
+    @wraps(view)
+    def marked(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
+        request.is_public = True  # type: ignore[attr-defined]
+        response = view(request, **kwargs)
+        # Only PageCache, which sends no cookies, can tell that the answer is fit to share.
+        # Not no-store, which would keep the page out of the back-forward cache.
+        patch_cache_control(response, private=True, no_cache=True)
+        return response
+
+    marked.is_public = True  # type: ignore[attr-defined]
+    return marked
+
+
+class Page(NamedTuple):
+    etag: str
+    headers: Headers
+    body: bytes
+
+
+class PageCache:
+    def __init__(self, site: Application) -> None:
+        self.site = site
+        self.pages: Recent[Page] = Recent(most=MOST_BYTES, weigh=lambda page: len(page.body))
+
+    def serve(self, environ: Environ, start_response: Any) -> Iterable[bytes]:
+        """Anything but a plain 200, such as a draft that staff may preview, is left to the site."""
+        page, method = None, environ["REQUEST_METHOD"]
+        if method in ("GET", "HEAD") and (query := _paging(environ.get("QUERY_STRING", ""))) is not None:
+            language = language_of(environ)
+            key = (language, query, *map(environ.get, ADDRESS))
+            try:
+                page = self.pages.get(key, lambda: self.render(environ, language, query))
+            except NoAnswer as failure:
+                status, headers, body = failure.args
+                start_response(status, headers)
+                return [body]
+        if page is None:
+            return self.site(environ, start_response)
+        if page.etag in environ.get("HTTP_IF_NONE_MATCH", ""):
+            start_response("304 Not Modified", [each for each in page.headers if each[0] != "Content-Length"])
+            return [b""]
+        start_response("200 OK", page.headers)
+        return [page.body if method == "GET" else b""]
+
+    def render(self, environ: Environ, language: str, query: str) -> Page | None:
+        nobody = {name: environ[name] for name in ADDRESS + SERVER if name in environ}
+        nobody |= {"REQUEST_METHOD": "GET", "QUERY_STRING": query, "HTTP_ACCEPT_LANGUAGE": language}
+        started: list[Any] = []
+        response: Any = self.site(nobody | {"wsgi.input": BytesIO()}, lambda *head: started.extend(head))
+        body = b"".join(response)
+        response.close()
+        status, headers = started[0], dict(started[1])
+        if status.startswith("5"):
+            raise _Failed(status, started[1], body)
+        if not status.startswith("200") or "Set-Cookie" in headers:
+            return None
+        etag = f'"{hashlib.blake2b(body, digest_size=12).hexdigest()}"'
+        headers["ETag"] = etag
+        headers["Cache-Control"] = f"public, max-age=0, s-maxage={min(1, settings.PAGE_CACHE_SECONDS)}"
+        headers["Vary"] = "Accept-Language, Cookie"  # A reader's choice of language is in a cookie.
+        return Page(etag, list(headers.items()), body)
+
+
+class _Failed(NoAnswer):
+    """Holds the site's status, headers and body."""
+
+    def __str__(self) -> str:
+        return f"a public page answered {self.args[0]}"
+
+
+def _paging(query: str) -> str | None:
+    """The part of the query that matters, or None for a search or for paging that is not a number."""
+    if not MAY_MATTER.search(query):
+        return ""
+    given = dict(parse_qsl(query))
+    paging = {name: given[name] for name in PAGING if name in given}
+    is_plain = SEARCH not in given and all(each.isdecimal() and len(each) < 19 for each in paging.values())
+    return urlencode(paging) if is_plain else None

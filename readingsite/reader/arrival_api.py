@@ -1,0 +1,96 @@
+"""POST arrivals/: every public page calls it once, and readingsite.wsgi reaches it before any middleware."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from django.conf import settings
+from django.contrib.messages import get_messages
+from django.http import HttpResponse
+from django.middleware.csrf import CsrfViewMiddleware, get_token
+from django.utils.translation import gettext_lazy as _
+from drf_spectacular.utils import extend_schema
+from rest_framework.permissions import AllowAny
+
+from articles.reading.beat_api import credit
+from articles.reading.visitors import remember_visitor, visitor_of
+from readingsite.core.api import refusals
+from readingsite.core.channels import channel_of, clean_tag, remember_channel
+from readingsite.core.fast_views import FastView, invalid, json_object, language_of
+from readingsite.core.outcomes import Outcome, Refused
+from readingsite.reader import terms
+from readingsite.reader.arrival import Arrival
+from readingsite.reader.arrival_schema import ArrivalSerializer, ArrivedSerializer
+
+MOST_REWARDS = 40
+PUBLIC_ID = re.compile(r"[a-z0-9]{16}")
+SLUG = re.compile(r"[-\w]{1,100}")
+FIELDS = {"article": str, "open": bool, "rewards": list, "channel": str, "last_beat": dict}
+
+
+def _checked(body: dict[str, Any]) -> dict[str, Any]:
+    for name, value in body.items():
+        if name not in FIELDS:
+            raise invalid(name, _("There is no such field."))
+        if type(value) is not FIELDS[name]:
+            raise invalid(name, _("This value is of the wrong type."))
+    if len(ids := body.get("rewards", [])) > MOST_REWARDS or any(type(each) is not str for each in ids):
+        raise invalid("rewards", _("Give at most 40 rewards' ids."))
+    if body.get("open") and "article" not in body:
+        raise invalid("article", _("Name the article to open a reading of."))
+    return body
+
+
+class ArrivalView(FastView):
+    """The serializers only describe it: running them would cost more than the call."""
+
+    permission_classes = [AllowAny]
+    body_limit = (8192, "8 KiB")
+
+    @extend_schema(
+        request=ArrivalSerializer, responses={200: ArrivedSerializer, **refusals(Outcome.TOO_MANY)}
+    )
+    def post(self, request: Any) -> HttpResponse:
+        """Who the caller is, their reading time, and how each reward stands for them.
+
+        With `open`, it also opens a reading of the article.
+        """
+        # In place of a CSRF token, which a public page lacks: another site's page cannot send this type.
+        if request.content_type != "application/json":
+            raise Refused(Outcome.NOT_JSON)
+        body, language = _checked(json_object(request)), language_of(request.META)
+        if "last_beat" in body:
+            with suppress(Refused):  # Another page's old token must not spoil this one.
+                credit(body["last_beat"])
+        known_visitor = visitor_of(request)
+        arrival = Arrival(request, language, known_visitor, *self.terms_of(body, language))
+        answer, tag = arrival.describe(), clean_tag(body.get("channel", ""))
+        answer["reading"] = arrival.open_reading(tag or channel_of(request)) if body.get("open") else None
+        answer["interval"] = settings.BEAT_INTERVAL
+        answer["notices"] = [{"level": each.level_tag, "text": str(each)} for each in get_messages(request)]
+        response = HttpResponse(json.dumps(answer, default=str).encode(), "application/json")
+        response["Cache-Control"] = "no-store"
+        if arrival.visitor and answer["reading"]:
+            remember_visitor(response, arrival.visitor)
+        if tag:
+            remember_channel(response, tag)
+        if answer["reader"] and settings.CSRF_COOKIE_NAME not in request.COOKIES:
+            get_token(request)  # A grab will need it.
+            CsrfViewMiddleware(self.post).process_response(request, response)
+        return response
+
+    def terms_of(
+        self, body: dict[str, Any], language: str
+    ) -> tuple[terms.ArticleTerms | None, list[terms.RewardTerms]]:
+        article, rewards = None, []
+        if "article" in body:
+            if not SLUG.fullmatch(body["article"]) or not (
+                article := terms.of_article(body["article"], language)
+            ):
+                raise Refused(Outcome.NOT_FOUND)
+            rewards = article.rewards
+        named = {each for each in body.get("rewards", ()) if PUBLIC_ID.fullmatch(each)}
+        if more := named.difference(each.reward.public_id for each in rewards):
+            rewards = rewards + terms.of_rewards(tuple(sorted(more)), language)
+        return article, rewards

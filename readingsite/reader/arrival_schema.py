@@ -1,0 +1,74 @@
+"""The arrival call, as the OpenAPI schema describes it."""
+
+from rest_framework import serializers as s
+
+from articles.reading.beat_api import BeatSerializer
+from readingsite.core.api import YuanField
+
+
+class ArrivalSerializer(s.Serializer):
+    article = s.CharField(
+        required=False, help_text="A slug. The answer then has its time and listed rewards."
+    )
+    open = s.BooleanField(required=False, help_text="Opens a reading of the article.")
+    rewards = s.ListField(
+        child=s.CharField(), required=False, max_length=40, help_text="More rewards, by id."
+    )
+    channel = s.CharField(required=False, allow_blank=True, help_text="The link's `?ch=` tag.")
+    last_beat = BeatSerializer(required=False, help_text="The last page's final beat, to be credited first.")
+
+
+class ArrivedReaderSerializer(s.Serializer):
+    name = s.CharField()
+    menu = s.ListField(
+        child=s.CharField(), help_text="Of `reader`, `password`, `staff`, `editor`, `cashier`."
+    )
+
+
+class ArrivedReadingSerializer(s.Serializer):
+    id = s.CharField()
+    token = s.CharField(help_text="Send it with each beat. It lasts 24 hours.")
+
+
+class OfferWinSerializer(s.Serializer):
+    id = s.CharField()
+    amount = YuanField(required=False)
+    code = s.CharField(required=False)
+    code_state = s.CharField(required=False, help_text="`usable`, or what the counter would refuse it with.")
+    code_state_name = s.CharField(required=False)
+    last_day = s.DateField(required=False, allow_null=True)
+    last_day_name = s.CharField(required=False, allow_null=True)
+
+
+class OfferSerializer(s.Serializer):
+    id = s.CharField()
+    kind = s.CharField(help_text="`red-packet` or `coupon`.")
+    title = s.CharField()
+    worth = s.CharField(help_text="In words, in the caller's language.")
+    url = s.CharField(help_text="The path of its page.")
+    article = s.CharField(allow_null=True, help_text="The slug of what must be read.")
+    min_read_seconds = s.IntegerField()
+    state = s.CharField(help_text="`preparing`, `scheduled`, `live`, `paused`, `sold_out` or `closed`.")
+    stage = s.CharField(
+        help_text="For this caller: `locked`, `waiting`, `paused`, `ready`, `yours`, `reversed` or `over`."
+    )
+    stage_once_read = s.CharField(help_text="The stage once `seconds_needed` is 0.")
+    detail = s.CharField(allow_blank=True, help_text="What a grab would be told, apart from the reading.")
+    opens_in_ms = s.IntegerField()
+    seconds_read = s.IntegerField()
+    seconds_needed = s.IntegerField()
+    win = OfferWinSerializer(allow_null=True)
+
+
+class NoticeSerializer(s.Serializer):
+    level = s.CharField()
+    text = s.CharField()
+
+
+class ArrivedSerializer(s.Serializer):
+    reader = ArrivedReaderSerializer(allow_null=True, help_text="Null for a visitor.")
+    seconds_read = s.IntegerField(help_text="The caller's time on the article, saved and live.")
+    rewards = OfferSerializer(many=True)
+    reading = ArrivedReadingSerializer(allow_null=True)
+    interval = s.IntegerField(help_text="Seconds between beats.")
+    notices = NoticeSerializer(many=True, help_text="Messages for a browser to show once.")

@@ -1,0 +1,76 @@
+"""All that SQL knows of one person that a page needs, in one statement: account, wins and reading time."""
+
+from collections import Counter
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+from articles.reading import totals
+from readingsite.accounts.models import User
+from readingsite.core.plain_sql import fetch, partial_row
+from readingsite.core.redis import RedisDown
+from readingsite.pool.models import Unit
+
+# The first column tells the rows apart: those of reading time begin with their article's id.
+ACCOUNT_ROW, WIN_ROW, MORE_COLUMNS = 0, -1, 7
+# Each text has a column of its own, since MySQL refuses to mix collations in one.
+# The flags are made numbers, or SQLite's driver would turn the ids below them into flags too.
+ACCOUNT = """
+    SELECT 0, is_active + 0, is_frozen + 0, is_staff OR is_superuser
+        OR EXISTS (SELECT 1 FROM accounts_user_groups WHERE user_id = {reader:d})
+        OR EXISTS (SELECT 1 FROM accounts_user_user_permissions WHERE user_id = {reader:d}),
+        password, password_upgrade, username, nickname, NULL, NULL, NULL
+    FROM accounts_user WHERE id = {reader:d}
+"""
+WINS = """
+    SELECT -1, reward_id, id, amount_fen, NULL, NULL, NULL, NULL, code, won_on,
+        EXISTS (SELECT 1 FROM pool_reversal WHERE unit_id = pool_unit.id)
+        + 2 * EXISTS (SELECT 1 FROM coupons_redemption WHERE live_unit = pool_unit.id)
+    FROM pool_unit WHERE reader_id = {reader:d} AND reward_id IN ({rewards})
+"""
+
+
+@dataclass
+class Personal:
+    account: User | None = None  # With only the columns above.
+    may_have_powers: bool = False
+    wins: dict[int, Unit] = field(default_factory=dict)  # By reward.
+    seconds: Counter[int] = field(default_factory=Counter)  # By article.
+
+
+def look_up(
+    *, reader_id: int | None, visitor: int | None, reward_ids: Collection[int], article_ids: Collection[int]
+) -> Personal:
+    """While Redis is down, only saved reading time counts."""
+    parts = [totals.time_sql(article_ids, reader_id=reader_id, visitor=visitor, more_columns=MORE_COLUMNS)]
+    if reader_id:
+        parts.append(ACCOUNT.format(reader=reader_id))
+    if reader_id and reward_ids:
+        parts.append(WINS.format(reader=reader_id, rewards=",".join(f"{pk:d}" for pk in reward_ids)))
+    found, time_rows = Personal(), []
+    for row in fetch(" UNION ALL ".join(filter(None, parts))):
+        if row[0] == ACCOUNT_ROW and reader_id:
+            found.account, found.may_have_powers = _account(reader_id, row), bool(row[3])
+        elif row[0] == WIN_ROW:
+            found.wins[int(row[1])] = _win(reader_id, row)
+        else:
+            time_rows.append(row)
+    if time_rows:
+        found.seconds = totals.saved_seconds(time_rows)
+        with suppress(RedisDown):
+            found.seconds += totals.unsaved_seconds(time_rows, reader_id=reader_id)
+    return found
+
+
+def _account(pk: int, row: Any) -> User:
+    texts = dict(zip(("password", "password_upgrade", "username", "nickname"), row[4:8], strict=True))
+    return partial_row(User, id=pk, is_active=bool(row[1]), is_frozen=bool(row[2]), **texts)
+
+
+def _win(reader_id: int | None, row: Any) -> Unit:
+    amount_fen, won_on = row[3] and int(row[3]), row[9] and date.fromisoformat(str(row[9]))
+    ids = {"id": int(row[2]), "reward_id": int(row[1]), "reader_id": reader_id}
+    marks = {"is_reversed": bool(row[10] & 1), "is_used": bool(row[10] & 2)}
+    return partial_row(Unit, amount_fen=amount_fen, code=row[8], won_on=won_on, **ids, **marks)

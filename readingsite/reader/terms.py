@@ -1,0 +1,68 @@
+"""What an arrival needs to know of articles and rewards, kept for a moment so that it costs no SQL."""
+
+from typing import Any, NamedTuple
+
+from django.template.loader import render_to_string
+from django.utils import translation
+
+from articles.models import Article
+from readingsite.core.recent import Recent
+from readingsite.pool import listing
+from readingsite.pool.models import Reward
+
+MOST_REWARDS = 20
+KINDS = {"redpacket": "red-packet", "coupon": "coupon"}
+
+
+class RewardTerms(NamedTuple):
+    reward: Reward
+    # The part of the answer that is the same for everyone.
+    described: dict[str, Any]
+
+
+class ArticleTerms(NamedTuple):
+    article: Article
+    rewards: list[RewardTerms]
+
+
+articles: Recent[ArticleTerms] = Recent(most=20_000, weigh=lambda terms: 1 + len(terms.rewards))
+rewards: Recent[list[RewardTerms]] = Recent(most=20_000, weigh=lambda terms: 1 + len(terms))
+
+
+def rewards_for_reading(article: Article) -> list[Reward]:
+    return list(listing.listed().filter(article=article)[:MOST_REWARDS])
+
+
+def of_article(slug: str, language: str) -> ArticleTerms | None:
+    def load() -> ArticleTerms | None:
+        article = Article.objects.published().only("slug", "external_url").by_slug(slug)
+        return ArticleTerms(article, _describe(rewards_for_reading(article), language)) if article else None
+
+    return articles.get((slug, language), load)
+
+
+def of_rewards(public_ids: tuple[str, ...], language: str) -> list[RewardTerms]:
+    """Those of them that are published."""
+
+    def load() -> list[RewardTerms]:
+        published = listing.rewards().exclude(status=Reward.Status.DRAFT)
+        return _describe(list(published.filter(public_id__in=public_ids)), language)
+
+    return rewards.get((public_ids, language), load) or []
+
+
+def _describe(found: list[Reward], language: str) -> list[RewardTerms]:
+    with translation.override(language):
+        return [RewardTerms(each, _described(each)) for each in found]
+
+
+def _described(reward: Reward) -> dict[str, Any]:
+    return {
+        "id": reward.public_id,
+        "kind": KINDS[reward.kind],
+        "title": reward.title,
+        "worth": render_to_string("rewards/summary.html", {"reward": reward}).strip(),
+        "url": reward.get_absolute_url(),
+        "article": reward.article.slug if reward.article and reward.article.is_published else None,
+        "min_read_seconds": reward.min_read_seconds,
+    }

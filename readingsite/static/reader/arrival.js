@@ -1,0 +1,87 @@
+// A public page is the same for everyone. This asks for all that is personal, and tells the other scripts.
+(() => {
+  const settings = document.currentScript.dataset, query = new URLSearchParams(location.search);
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  const page = (document.getElementById("reading") || { dataset: {} }).dataset;
+  const TIMEOUT_MS = 20000, RETRIES = 5;
+  let channel = query.get("ch"), asking = 0, latest = 0, failures = 0;
+
+  // Storage may be turned off.
+  function swap(name, value) {
+    try {
+      const before = sessionStorage[name];
+      if (value) sessionStorage[name] = value;
+      else sessionStorage.removeItem(name);
+      return before;
+    } catch (error) {}
+  }
+
+  function show({ reader, notices }) {
+    document.documentElement.dataset.menu = reader ? reader.menu.join(" ") : "visitor";
+    for (const name of all("#reader-name")) name.textContent = reader ? reader.name : "";
+    for (const { level, text } of notices) {
+      const notice = Object.assign(document.createElement("p"), { className: `notice ${level}`, textContent: text });
+      notice.setAttribute("role", "status");
+      document.getElementById("content").prepend(notice);
+    }
+    // An external article keeps its reading in this tab, and the next person must not add to it.
+    const before = page.key && swap(`${page.key}:reader`, reader && reader.name);
+    if (before && before != (reader && reader.name)) {
+      document.dispatchEvent(new Event("reading:forget"));
+    }
+  }
+
+  // The last page's beacon may still be on its way, so its beat comes along. A repeat does no harm.
+  window.arrive = async (open) => {
+    const beat = swap("lastBeat"), turn = ++latest, stop = new AbortController();
+    const rewards = page.article ? query.getAll("reward").slice(0, 1) : all("[data-reward]").map((each) => each.dataset.reward);
+    const body = { article: page.article, open, rewards, channel: channel || undefined, last_beat: beat && JSON.parse(beat) };
+    let answer = {};
+    setTimeout(() => stop.abort(), TIMEOUT_MS);
+    asking++;
+    try {
+      const headers = { "Content-Type": "application/json" };
+      answer = await (await fetch(settings.url, { method: "POST", headers, body: JSON.stringify(body), signal: stop.signal })).json();
+    } catch (error) {} // No network, or a proxy's error page.
+    asking--;
+    if (!answer.rewards) {
+      // The counter tries an opening again by itself.
+      if (!open && answer.outcome != "not_found" && ++failures <= RETRIES) setTimeout(ask, (1 + Math.random()) * 1000 * 2 ** failures);
+    } else if (turn == latest) {
+      channel = failures = 0;
+      show(answer);
+      document.dispatchEvent(new CustomEvent("arrival", { detail: answer }));
+    }
+    return answer;
+  };
+
+  // A page that was rendered for this reader lacks only the last page's final seconds.
+  async function refresh() {
+    const beat = swap("lastBeat");
+    if (!beat) return;
+    swap("lastBeat", beat);
+    await arrive();
+    const fresh = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
+    const content = fresh.getElementById("history");
+    if (content) document.getElementById("history").replaceWith(content);
+  }
+
+  function ask() {
+    if (asking || document.hidden || document.prerendering) return;
+    if ("refreshes" in settings) refresh().catch(() => {});
+    else arrive();
+  }
+
+  // On an article the counter asks first, and opens its reading in the same call.
+  for (const type of ["DOMContentLoaded", "visibilitychange", "prerenderingchange", "online"]) addEventListener(type, ask);
+  addEventListener("pageshow", (event) => event.persisted && ask());
+
+  // The page was rendered without its query, and without a CSRF token.
+  const here = location.pathname + location.search;
+  for (const link of all("[data-back]")) link.search = `?next=${encodeURIComponent(here)}`;
+  for (const field of all(".site-footer [name=next]")) field.value = here;
+  window.csrfToken = () => (document.cookie.match(/\bcsrftoken=(\w+)/) || [])[1];
+  for (const field of all("#sign-out-token")) {
+    field.form.onsubmit = () => { Object.assign(field, { name: "csrfmiddlewaretoken", value: csrfToken() }); };
+  }
+})();

@@ -1,0 +1,128 @@
+"""What a public page's script adds for each reader, in Chromium."""
+
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from articles.models import Reading
+from coupons.redeeming import redeem
+from readingsite.pool import lifecycle
+from tests.reader.timeline import credited
+from tests.support import make
+from tests.support.browser import sign_in
+from tests.support.journeys import expect
+
+
+@pytest.fixture
+def no_beacon(timeline):
+    """The worst that a slow beacon can do."""
+    timeline.page.add_init_script("navigator.sendBeacon = () => true")
+    return timeline
+
+
+def test_an_arrival_makes_just_the_requests_that_the_benchmark_counts(timeline, article):
+    make.packet(article=article, min_read_seconds=60)
+    asked = []
+    timeline.page.on("request", lambda each: "/static/" not in each.url and asked.append(each.url))
+    timeline.open(article)
+    timeline.read(10)
+    paths = [url.removeprefix(timeline.url) for url in asked]
+    assert paths == [article.get_absolute_url(), "/api/v1/arrivals/", "/api/v1/beat/"]
+
+
+def test_the_next_page_has_the_last_seconds(no_beacon, article):
+    timeline, page = no_beacon, no_beacon.page
+    coupon = make.coupon(article=article, min_read_seconds=1000)
+    timeline.open(article)
+    timeline.read(18)
+    page.click("text=My reading")
+    expect(page.locator(".history b")).to_have_text("0:18")
+    timeline.open(article)
+    timeline.read(7)
+    timeline.open(article)
+    assert timeline.shown == "0:25"
+    timeline.read(5)
+    timeline.open(coupon)
+    expect(page.locator(".ring b")).to_have_text("16:10")
+
+
+def test_a_link_only_reward_follows_the_reader_to_its_article_and_leads_back(timeline, article):
+    page, packet = timeline.page, make.packet(article=article, min_read_seconds=5, listed=False)
+    timeline.open(article)
+    assert not page.is_visible("#rewards") and packet.public_id not in page.content()
+    timeline.open(packet)
+    page.click("text=Go and read")
+    expect(page.locator("#nearest .ring")).to_have_text("0:05")
+    timeline.read(6)
+    expect(page.locator("#nearest b:visible")).to_have_text("Unlocked")
+    page.click(".offer .button")
+    expect(page.locator("#grab")).to_be_visible()
+
+
+def test_the_corner_and_the_card_follow_an_opening_and_a_pause(timeline, article):
+    page, corner = timeline.page, timeline.page.locator("#nearest b:visible")
+    packet = make.packet(article=article, min_read_seconds=2, opens_at=timezone.now() + timedelta(seconds=9))
+    timeline.open(article)
+    timeline.read(4)
+    assert (corner.inner_text(), page.is_visible(".offer .button")) == ("Not open yet", False)
+    timeline.read(5)
+    assert (corner.inner_text(), page.is_visible(".offer .button")) == ("Unlocked", True)
+    lifecycle.pause(packet, by=None)
+    timeline.hide()
+    timeline.show()
+    assert (corner.inner_text(), page.is_visible(".offer .button")) == ("Paused", False)
+    assert len(credited()) == 1
+
+
+def test_only_a_visitor_on_a_countdown_is_told_to_sign_up(timeline, reader):
+    packet, advice = make.packet(opens_at=timezone.now() + timedelta(hours=1)), "text=Sign up now"
+    timeline.open(packet)
+    assert timeline.page.is_visible(advice)
+    sign_in(timeline.page, reader, timeline.url)
+    timeline.open(packet)
+    assert not timeline.page.is_visible(advice)
+
+
+def test_a_used_code_looks_used_and_signing_out_takes_it_off_the_page(timeline, reader):
+    page, coupon = timeline.page, make.coupon()
+    code = make.win(coupon, reader).code
+    redeem(code=code, order_id="1", order_total_fen=1000, by=None)
+    sign_in(page, reader, timeline.url)
+    timeline.open(coupon)
+    assert (page.inner_text("#prize.spent"), page.inner_text("#code-state")) == (code, "Used")
+    page.click("summary:has-text('reader')")
+    page.click("text=Sign out")
+    expect(page.locator(".notice")).to_have_text("You have signed out.")
+    timeline.open(coupon)
+    assert page.is_visible("text=Sign in") and code not in page.content()
+
+
+def test_offline_a_grab_blames_the_network(timeline, reader):
+    sign_in(timeline.page, reader, timeline.url)
+    timeline.open(make.packet())
+    timeline.context.set_offline(True)
+    timeline.page.click("#grab")
+    expect(timeline.page.locator("#answer")).to_contain_text("No connection")
+
+
+def test_the_script_reports_the_channel_and_signing_in_keeps_the_address(timeline, article):
+    timeline.page.goto(f"{timeline.url}{article.get_absolute_url()}?ch=poster")
+    timeline.settle()
+    assert Reading.objects.get().channel == "poster"
+    assert timeline.page.get_attribute("text=Sign in", "href").endswith("%3Fch%3Dposter")
+
+
+def test_the_next_person_in_a_tab_does_not_add_to_an_external_reading(timeline, reader, other_reader):
+    external = make.article(body="", external_url=f"{timeline.url}/?q=elsewhere")
+    for who in (reader, other_reader):
+        sign_in(timeline.page, who, timeline.url)
+        timeline.open(external)
+    assert [each.reader for each in Reading.objects.order_by("pk")] == [reader, other_reader]
+
+
+def test_without_javascript_an_article_reads(live_server, new_page, article):
+    page = new_page(java_script_enabled=False)
+    page.goto(live_server.url + article.get_absolute_url())
+    expect(page.locator("#article-body")).to_contain_text("A paragraph.")
+    expect(page.get_by_text("Sign in")).to_be_visible()
