@@ -15,11 +15,14 @@ def pool_of(reward: Reward) -> Pool:
 
 
 def _current_terms(reward: Reward) -> Terms:
-    status, opens_at, closes_at = Reward.objects.values_list("status", "opens_at", "closes_at").get(
-        pk=reward.pk
-    )
+    current = Reward.objects.only("status", "opens_at", "closes_at").get(pk=reward.pk)
+    return terms_of(current, all_paused=Pause.objects.exists())
+
+
+def terms_of(reward: Reward, *, all_paused: bool) -> Terms:
+    status, opens_at, closes_at = reward.status, reward.opens_at, reward.closes_at
     assert opens_at, "only a published reward has a pool"
-    if status == Reward.Status.LIVE and Pause.objects.exists():
+    if status == Reward.Status.LIVE and all_paused:
         status = Reward.Status.PAUSED
     return Terms(status, clock.to_ms(opens_at), clock.to_ms(closes_at) if closes_at else "")
 

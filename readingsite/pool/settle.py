@@ -3,21 +3,25 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, OuterRef, Q, Subquery
 from django.utils import timezone
 
 from readingsite.core import clock
 from readingsite.core.models import Job
 from readingsite.core.outcomes import Refused
 from readingsite.pool import lifecycle, loading, stock
-from readingsite.pool.models import Reward, Unit
+from readingsite.pool.models import Pause, Reward, Unit
 from readingsite.pool.store import ABANDONED_MS
+from readingsite.pool.survey import Glance, survey
 
 JOB = "settle_rewards"
 HOLD_SECONDS = ABANDONED_MS // 1000
 LATE_SECONDS = 5 * 60
 MOST_HOLDS = 5000
+# Even a pool that looks right has its units counted this often.
+RECOUNT_SECONDS = 3600
 Status = Reward.Status
 
 
@@ -36,8 +40,7 @@ def settle(*, hold_seconds: int = HOLD_SECONDS) -> Settled:
     # SQL's part comes first, so that money is returned on time while Redis is down.
     _restock_abandoned(started_at - timedelta(seconds=hold_seconds), result)
     _close_expired(started_at, result)
-    just_closed = Q(status=Status.CLOSED, closed_at__gt=started_at - timedelta(hours=1))
-    for reward in Reward.objects.filter(Q(status__in=Reward.RUNNING) | just_closed, pending=0):
+    for reward in _in_doubt(started_at):
         _end_old_holds(reward, clock.now_ms() - hold_seconds * 1000, result)
         if _is_true_copy(reward):
             loading.sync_terms(reward)
@@ -64,6 +67,41 @@ def _close_expired(now: datetime, result: Settled) -> None:
     for reward in Reward.objects.filter(status=Status.CLOSED, closed_at=None):
         lifecycle.finish_closing(reward)
         result.closed += 1
+
+
+def _in_doubt(now: datetime) -> list[Reward]:
+    """The rewards whose pools need a close look. The others cost no statement, and no count of units."""
+    just_closed = Q(status=Status.CLOSED, closed_at__gt=now - timedelta(hours=1))
+    free = Unit.objects.filter(reward=OuterRef("pk"), state=Unit.State.FREE)
+    pooled = Reward.objects.filter(Q(status__in=Reward.RUNNING) | just_closed, pending=0)
+    rewards = list(pooled.annotate(next_unit=Subquery(free.order_by("pk").values("pk")[:1])))
+    all_paused = Pause.objects.exists()
+    last_run = Job.objects.filter(name=JOB).values_list("complete_until", flat=True).first()
+    return [
+        reward
+        for reward, glance in zip(rewards, survey(map(loading.pool_of, rewards)), strict=True)
+        if not _looks_right(reward, glance, all_paused) or _has_its_turn(reward, last_run, now)
+    ]
+
+
+def _looks_right(reward: Any, glance: Glance | None, all_paused: bool) -> bool:
+    """Units go out in order, so a pool that is behind SQL, or ahead of it, has another one next."""
+    return (
+        glance is not None
+        and reward.status in Reward.RUNNING
+        and glance.terms == loading.terms_of(reward, all_paused=all_paused)
+        and glance.next_unit == reward.next_unit
+        and glance.counts.holds == 0
+        and glance.counts.free + glance.counts.owners == reward.stock
+    )
+
+
+def _has_its_turn(reward: Reward, last_run: datetime | None, now: datetime) -> bool:
+    """Each has its own second of the hour. The factor spreads neighbouring ids over it."""
+    if last_run is None:
+        return True
+    since_its_second = (now.timestamp() - reward.pk * 2221) % RECOUNT_SECONDS
+    return since_its_second < (now - last_run).total_seconds()
 
 
 def _end_old_holds(reward: Reward, before_ms: int, result: Settled) -> None:
