@@ -12,9 +12,10 @@ from django.utils import timezone
 
 from articles.models import ArticleDay, Reading
 from readingsite.core.sql import lock_in_order, one_snapshot, retry_deadlocks
+from readingsite.reports.channel_limit import top_channels, with_other
 from readingsite.reports.freshness import Stale
 from readingsite.reports.histograms import merge
-from readingsite.reports.models import ArticleSummary, SiteSummary
+from readingsite.reports.models import ArticleSummary, PrunedEmpties, SiteSummary
 
 SUMS = ("readings", "seconds", "client_readings", "client_seconds")
 HISTOGRAMS = ("readings_by_seconds", "readings_by_depth", "readings_by_channel", "seconds_by_channel")
@@ -28,6 +29,10 @@ READERS = (
 )
 
 
+def day_name(day: date) -> str:
+    return f"day {day}"
+
+
 def stale_article_days(article_id: int, within: Q) -> Iterator[Stale]:
     summaries = ArticleSummary.objects.filter(within, article=article_id)
     known = {
@@ -37,7 +42,7 @@ def stale_article_days(article_id: int, within: Q) -> Iterator[Stale]:
     for day, revision, readings in days.values_list("day", "revision", "readings"):
         summarised, updated_at = known.get(day, (None, None))
         if summarised != revision:
-            yield Stale(readings, updated_at, partial(update_day, day, article_id))
+            yield Stale(readings, updated_at, partial(update_day, day, article_id), day_name(day))
 
 
 def stale_site_days(within: Q) -> Iterator[Stale]:
@@ -47,7 +52,7 @@ def stale_site_days(within: Q) -> Iterator[Stale]:
     for day in sorted(marks.keys() | known.keys()):
         (mark, readings), (summarised, updated_at) = marks.get(day, ("", 0)), known.get(day, (None, None))
         if summarised != mark:
-            yield Stale(readings, updated_at, partial(update_day, day))
+            yield Stale(readings, updated_at, partial(update_day, day), day_name(day))
 
 
 def _marks(within: Q) -> dict[date, tuple[str, int]]:
@@ -90,19 +95,36 @@ def _summarise(day: date, days: list[ArticleDay], now: datetime) -> list[Article
     for pk, channel, count, seconds in _counts(readings, "channel").annotate(Sum("seconds")):
         pairs[pk, "readings_by_channel"].append((channel, count))
         pairs[pk, "seconds_by_channel"].append((channel, int(seconds)))
-    readers = dict(readings.values_list("article").annotate(readers=READERS))
+    readers = Counter(dict(readings.values_list("article").annotate(readers=READERS)))
+    for gone in PrunedEmpties.objects.filter(figures__in=days, readings__gt=0).select_related("figures"):
+        pk = gone.figures.article_id
+        sums[pk].update(readings=gone.readings, client_readings=gone.client_readings)
+        readers[pk] += gone.readers
+        pairs[pk, "readings_by_seconds"].append((0, gone.readings))
+        pairs[pk, "readings_by_depth"] += gone.by_depth
+        pairs[pk, "readings_by_channel"] += gone.by_channel
     return [
         ArticleSummary(
             article_id=(pk := each.article_id),
             day=day,
             revision=each.revision,
             updated_at=now,
-            readers=readers.get(pk, 0),
+            readers=readers[pk],
             **{name: sums[pk][name] for name in SUMS},
-            **{name: pairs[pk, name] for name in HISTOGRAMS},
+            **_histograms({name: [pairs[pk, name]] for name in HISTOGRAMS}),
         )
         for each in days
     ]
+
+
+def _histograms(parts: dict[str, list[Any]]) -> dict[str, list[tuple[Any, int]]]:
+    """Adds up each one's lists of pairs."""
+    merged = {name: merge(lists) for name, lists in parts.items()}
+    readings, seconds = merged["readings_by_channel"], merged["seconds_by_channel"]
+    named = top_channels({tag: (count, seconds[tag]) for tag, count in readings.items()})
+    merged["readings_by_channel"] = with_other(readings, named)
+    merged["seconds_by_channel"] = with_other(seconds, named)
+    return {name: list(numbers.items()) for name, numbers in merged.items()}
 
 
 def _counts(readings: QuerySet[Reading], *columns: str) -> QuerySet[Any, Any]:
@@ -121,13 +143,14 @@ def _summarise_site(
         readers = parts[0].readers
     else:
         readers = _readings(day, days).aggregate(readers=READERS)["readers"]
+        readers += sum(PrunedEmpties.objects.filter(figures__in=days).values_list("site_readers", flat=True))
     return SiteSummary(
         day=day,
         mark=_marks(Q(day=day))[day][0],
         updated_at=now,
         readers=readers,
         **{name: sum(getattr(part, name) for part in parts) for name in SUMS},
-        **{name: list(merge(getattr(part, name) for part in parts).items()) for name in HISTOGRAMS},
+        **_histograms({name: [getattr(part, name) for part in parts] for name in HISTOGRAMS}),
     )
 
 
@@ -143,6 +166,6 @@ def _save(
     if {(each.pk, each.pruned) for each in lock_days(days)} != {(each.pk, each.pruned) for each in days}:
         return  # An article has gone, or pruning has since saved figures that are final.
     ArticleSummary.objects.filter(day=day, article__in=[each.article_id for each in summaries]).delete()
-    ArticleSummary.objects.bulk_create(summaries, batch_size=100)
+    ArticleSummary.objects.bulk_create(summaries, batch_size=20)
     if site:
         site.save()

@@ -20,6 +20,7 @@ class Stale(NamedTuple):
     rows: int
     updated_at: datetime | None
     update: Callable[[], None]
+    name: str = ""
 
 
 class Behind(NamedTuple):

@@ -16,6 +16,8 @@ from articles.models import Reading
 from coupons.models import Redemption
 from readingsite.pool.models import Reward, Unit
 from readingsite.reports.day_summaries import COUNTED
+from readingsite.reports.models import PrunedVisitors
+from readingsite.wallet.balance import STANDING_FEN
 from readingsite.wallet.models import Withdrawal
 
 # From 1,000 values MariaDB turns IN into a join, which is slower here.
@@ -51,6 +53,16 @@ def count_readers(reward: Reward, since: date, figures: Figures) -> None:
                 place = win
             if place and place[0] >= since:
                 figures[place][step] += 1
+    _count_pruned_visitors(reward, since, figures)
+
+
+def _count_pruned_visitors(reward: Reward, since: date, figures: Figures) -> None:
+    days = PrunedVisitors.objects.filter(reward=reward.pk, day__gte=since)
+    if end := ends_at(reward):
+        days = days.filter(day__lte=timezone.localdate(end))
+    for day, by_channel in days.values_list("day", "by_channel"):
+        for channel, count in by_channel:
+            figures[day, channel].update(read=count, qualified=0 if reward.min_read_seconds else count)
 
 
 def _people(reward: Reward, since: date) -> Iterator[tuple[Iterable[Any], Place | None]]:
@@ -100,8 +112,8 @@ def count_wins(reward: Reward, figures: Figures) -> None:
         by_place = redeemed.values(won_on=F("unit__won_on"), channel=F("unit__channel"))
         counts.append(by_place.annotate(used=Count("pk"), cost_fen=Sum("discount_fen")))
     else:
-        standing = places.filter(reversal=None)
-        counts.append(standing.annotate(cost_fen=Sum("amount_fen")))
+        counts.append(places.annotate(cost_fen=Sum(STANDING_FEN)))
+        standing = places.filter(Q(reversal=None) | Q(reversal__kept_fen__gt=0))
         counts.append(standing.filter(_is_paid()).annotate(used=Count("pk")))
     for rows in counts:
         for row in rows:
@@ -112,11 +124,11 @@ def count_wins(reward: Reward, figures: Figures) -> None:
 def _is_paid() -> Any:
     """A wallet pools its shares, so what a reader was paid covers theirs in the order won."""
     no_later = Q(won_at__lt=OuterRef("won_at")) | Q(won_at=OuterRef("won_at"), pk__lte=OuterRef("pk"))
-    shares = Unit.objects.filter(no_later, reversal=None)
+    shares = Unit.objects.filter(no_later)
     paid = Withdrawal.objects.filter(state=Withdrawal.State.PAID)
-    return LessThanOrEqual(_readers_fen(shares), _readers_fen(paid))
+    return LessThanOrEqual(_readers_fen(shares, STANDING_FEN), _readers_fen(paid, F("amount_fen")))
 
 
-def _readers_fen(rows: QuerySet[Any]) -> Subquery:
+def _readers_fen(rows: QuerySet[Any], fen: Any) -> Subquery:
     theirs = rows.filter(reader=OuterRef("reader")).values("reader")
-    return Subquery(theirs.annotate(fen=Sum("amount_fen")).values("fen"))
+    return Subquery(theirs.annotate(fen=Sum(fen)).values("fen"))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 
 from readingsite.core import clock
+from readingsite.reports.channel_limit import MOST_CHANNELS, OTHER
 from readingsite.reports.freshness import Behind
 
 ROWS_SHOWN = 100
@@ -25,7 +26,14 @@ def in_yuan(fen: int) -> Decimal:
 
 
 def channel_name(tag: str) -> str:
+    if tag == OTHER:
+        return _("(other channels)")
     return tag or _("(no channel)")
+
+
+def channels_note() -> str:
+    note = _("Each day names its %(number)s largest channels. The rest are added up as “other channels”.")
+    return note % {"number": MOST_CHANNELS}
 
 
 def _time(seconds: int | Decimal) -> str:

@@ -3,7 +3,7 @@
 from django.db import models
 from django.utils.translation import gettext_noop
 
-from articles.models import Article
+from articles.models import Article, ArticleDay
 from readingsite.core.money import FenField
 from readingsite.pool.models import Reward
 
@@ -108,3 +108,43 @@ class RewardDay(models.Model):
 
     def __str__(self) -> str:
         return f"{self.reward_id} {self.day} {self.channel}"
+
+
+class PrunedEmpties(models.Model):
+    """What visitors' empty readings, now deleted, add to an article's day."""
+
+    figures = models.OneToOneField(ArticleDay, models.CASCADE, primary_key=True, related_name="empties")
+    readings = models.PositiveBigIntegerField(default=0)
+    client_readings = models.PositiveBigIntegerField(default=0)
+    # Visitors who have no reading left. Across the site, each counts at the first article of their day.
+    readers = models.PositiveBigIntegerField(default=0)
+    site_readers = models.PositiveBigIntegerField(default=0)
+    # Lists of [value, readings] pairs.
+    by_depth = models.JSONField(default=list)
+    by_channel = models.JSONField(default=list)
+    # The whole day has been gone through.
+    done = models.BooleanField(default=False)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return str(self.figures_id)
+
+
+class PrunedVisitors(models.Model):
+    """Visitors who first came on this day while a reward was open, and whose empty readings are deleted."""
+
+    reward = models.ForeignKey(Reward, models.CASCADE, related_name="+", db_index=False)
+    day = models.DateField()
+    # A list of [channel, visitors] pairs.
+    by_channel = models.JSONField(default=list)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(fields=["reward", "day"], name="one_pruned_row_per_reward_day")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.reward_id} {self.day}"

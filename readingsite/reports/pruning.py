@@ -1,6 +1,6 @@
 """Deletes old readings: summarise, mark the figures as final, and only then delete."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import islice
@@ -10,14 +10,16 @@ from django.db.models import Exists, Min, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from articles.models import ArticleDay, Reading
-from articles.reading import store
+from articles.reading import store, totals
 from readingsite.core.sql import retry_deadlocks
+from readingsite.pool import audit
 from readingsite.pool.models import Reward
-from readingsite.reports.day_summaries import lock_days, stale_site_days
+from readingsite.reports.day_summaries import day_name, lock_days, stale_site_days
+from readingsite.reports.failures import Failures
 from readingsite.reports.models import RewardSummary
 from readingsite.reports.periods import midnight
 from readingsite.reports.reward_summaries import published, update_reward
-from readingsite.reports.updating import update_reports
+from readingsite.reports.updating import update_what_can_be
 
 LEAST_DAYS = 7
 # A reading can earn for 24 hours, so its day is settled once the next one is over.
@@ -35,14 +37,21 @@ class Pruned:
 
 
 def prune(
-    *, keep_days: int, dry_run: bool = False, progress: Callable[[int], object] = lambda n: None
+    *,
+    keep_days: int,
+    dry_run: bool = False,
+    progress: Callable[[int], object] = lambda n: None,
+    failures: Failures | None = None,
 ) -> Pruned:
-    """Keeps today and `keep_days` whole days before it. Safe to kill at any point."""
+    """Keeps today and `keep_days` whole days before it. Safe to kill at any point.
+
+    What fails is left whole, and the rest is done. It is noted in `failures`, or else raised at the end.
+    """
     if keep_days < LEAST_DAYS:
         raise ValueError(f"At least {LEAST_DAYS} days must be kept.")
     today = timezone.localdate()
     asked = date.fromordinal(max(1, today.toordinal() - keep_days))
-    settled_before = min(today - SETTLING, _first_unsaved_day() or today)
+    settled_before = min(today - SETTLING, first_unsaved_day() or today)
     result = Pruned(min(asked, settled_before), awaits_flush=settled_before < asked)
     old = ArticleDay.objects.filter(day__lt=result.before)
     held = _counted_by_a_reward(settled_before)
@@ -51,16 +60,35 @@ def prune(
     if dry_run:
         result.readings = sum(_readings(each).count() for each in due)
         return result
-    update_reports()  # Here, so that little or nothing is left to work out under the locks below.
+    noted = failures or Failures()
+    update_what_can_be(noted)  # Here, so that little or nothing is left to work out under the locks below.
+    unsummarised = [each for each in published().exclude(article=None) if audit.name(each) in noted.causes]
+    due = due.exclude(article__in=[each.article_id for each in unsummarised])
     for day in list(due.order_by("day").values_list("day", flat=True).distinct()):
+        for deleted in _prune_day(day, due, settled_before, noted):
+            result.readings += deleted
+            progress(deleted)
+    if not failures:
+        noted.raise_any()
+    return result
+
+
+def _prune_day(
+    day: date, due: QuerySet[ArticleDay], settled_before: date, failures: Failures
+) -> Iterator[int]:
+    with failures.noting(day_name(day)):
         for figures in _make_final(day, due, settled_before):
             # Asked again with every chunk: a reward may be published meanwhile.
-            rows = _readings(figures).exclude(held)
+            rows = _readings(figures).exclude(_counted_by_a_reward(settled_before))
             while ids := list(rows.values_list("pk", flat=True)[:CHUNK]):
-                deleted, _ = retry_deadlocks(rows.filter(pk__in=ids).delete)()
-                result.readings += deleted
-                progress(deleted)
-    return result
+                yield _delete(rows.filter(pk__in=ids))
+
+
+@retry_deadlocks
+@transaction.atomic
+def _delete(readings: QuerySet[Reading]) -> int:
+    totals.forget(readings)
+    return readings.delete()[0]
 
 
 def _readings(figures: ArticleDay) -> QuerySet[Reading]:
@@ -71,7 +99,7 @@ def _not_empty(days: QuerySet[ArticleDay]) -> QuerySet[ArticleDay]:
     return days.filter(Exists(Reading.objects.filter(article=OuterRef("article"), day=OuterRef("day"))))
 
 
-def _first_unsaved_day() -> date | None:
+def first_unsaved_day() -> date | None:
     """The earliest day with a reading that a flush has yet to end or to count."""
     days = [Reading.objects.filter(counted=False).aggregate(day=Min("day"))["day"]]
     live = (int(found.field) for shard in range(store.SHARDS) for found in store.walk(shard) if found.entry)

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from articles.models import Article
+from readingsite.reports.channel_limit import OTHER
 from readingsite.reports.day_summaries import stale_article_days, stale_site_days
 from readingsite.reports.freshness import catch_up
 from readingsite.reports.histograms import at_least, median, merge, percentile
@@ -23,6 +24,7 @@ from readingsite.reports.layout import (
     Report,
     Table,
     channel_name,
+    channels_note,
     ratio,
 )
 from readingsite.reports.models import ArticleSummary, SiteSummary
@@ -66,6 +68,7 @@ def _report(summaries: Summaries, period: Period) -> Report:
             _("A reading belongs to the day on which it was opened, and appears once a flush has saved it."),
             _("A reader is an account, or else a visitor's browser. Each day counts its readers afresh."),
             _("Scroll depth leaves out external articles, where it cannot be seen."),
+            channels_note(),
         ],
     )
     if any(each.client_readings for each in summaries):
@@ -155,7 +158,7 @@ def _curve(times: Counter[int]) -> tuple[Table, Chart]:
 def _channels(summaries: Summaries) -> tuple[Table, Chart]:
     readings = merge(each.readings_by_channel for each in summaries)
     seconds = merge(each.seconds_by_channel for each in summaries)
-    ranked = sorted(readings.items(), key=lambda pair: (-pair[1], pair[0]))
+    ranked = sorted(readings.items(), key=lambda pair: (pair[0] == OTHER, -pair[1], pair[0]))
     rows = [(channel_name(tag), count, seconds[tag], ratio(seconds[tag], count, 0)) for tag, count in ranked]
     columns = [
         (_("Channel"), TEXT),

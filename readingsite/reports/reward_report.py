@@ -1,6 +1,8 @@
 """What one reward, or all of them, brought and cost."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from datetime import timedelta
 from decimal import Decimal
 from itertools import groupby
 from operator import itemgetter
@@ -11,8 +13,13 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from articles.reading import store
+from readingsite.core import clock
+from readingsite.core.redis import RedisDown
+from readingsite.pool import listing
 from readingsite.pool.models import Reward
 from readingsite.reports import funnel
+from readingsite.reports.channel_limit import OTHER
 from readingsite.reports.freshness import catch_up
 from readingsite.reports.layout import (
     MONEY,
@@ -25,6 +32,7 @@ from readingsite.reports.layout import (
     Report,
     Table,
     channel_name,
+    channels_note,
     in_yuan,
     ratio,
 )
@@ -78,6 +86,10 @@ def _ranked(sums: dict[Any, Sums]) -> list[tuple[Any, Sums]]:
     return sorted(sums.items(), key=lambda pair: (-pair[1].won, -pair[1].read))
 
 
+def _ranked_channels(sums: dict[Any, Sums]) -> list[tuple[Any, Sums]]:
+    return sorted(_ranked(sums), key=lambda pair: pair[0] == OTHER)
+
+
 def _steps(title: str, shape: str, groups: list[tuple[Any, Sums]], used: str, *, reading: bool) -> Chart:
     steps = list(enumerate(_columns(used)[:4]))[0 if reading else 2 :]
     series = {label: [sums[n] for _name, sums in groups] for n, (label, _kind) in steps}
@@ -91,13 +103,38 @@ def _notes() -> list[str]:
         _("Redemptions, payments, reversals and cost are shown on the day of the win."),
         _("A wallet pools its money, so a reader's shares count as paid in the order they were won."),
         _("A packet costs what was won and not reversed, paid yet or not. A coupon costs its discounts."),
+        _("A share that was reversed in part counts as reversed, and costs what was not taken back."),
+        _("A win appears at once, and a reading only once a flush has saved it."),
+        channels_note(),
     ]
 
 
-def _warnings(rewards: Iterable[Reward]) -> list[str]:
+def _warnings(rewards: Collection[Reward]) -> list[str]:
+    warnings = []
+    if _awaits_flush(rewards):
+        warnings.append(
+            _("Some reading is not saved yet, so Read and Qualified may be behind Won until the next flush.")
+        )
     if any(reward.article and reward.article.external_url for reward in rewards):
-        return [_("This includes client-reported time: how long readers were away at an external article.")]
-    return []
+        warnings.append(
+            _("This includes client-reported time: how long readers were away at an external article.")
+        )
+    return warnings
+
+
+def _awaits_flush(rewards: Iterable[Reward]) -> bool:
+    now = timezone.now()
+    # A reading opened just before the end can earn for another day.
+    recent = (each for each in rewards if (funnel.ends_at(each) or now) > now - timedelta(days=1))
+    if articles := {each.article_id for each in recent if each.article_id}:
+        with suppress(RedisDown):
+            live = store.live_figures(now_ms=clock.now_ms())
+            return any(live.unsaved_seconds[pk] or live.reading_now[pk] for pk in articles)
+    return False
+
+
+def _state(reward: Reward) -> str:
+    return str(listing.state(reward).label)
 
 
 def lifetime(reward: Reward) -> Period:
@@ -110,7 +147,7 @@ def lifetime(reward: Reward) -> Period:
 def reward_report(reward: Reward, period: Period) -> Report:
     behind = catch_up(stale_rewards(published().filter(pk=reward.pk)))
     rows = RewardDay.objects.filter(period.q, reward=reward)
-    channels = [(channel_name(tag), sums) for tag, sums in _ranked(_sums(rows, "channel"))]
+    channels = [(channel_name(tag), sums) for tag, sums in _ranked_channels(_sums(rows, "channel"))]
     by_day = _sums(rows, "day")
     days = [(day, by_day.get(day, Sums())) for day in period.days]
     used, reading = _("Redeemed") if reward.kind == "coupon" else _("Paid"), bool(reward.article_id)
@@ -121,7 +158,10 @@ def reward_report(reward: Reward, period: Period) -> Report:
 
     totals = _total(by_day.values()).cells(reward)
     return Report(
-        [Figure(*column, value) for column, value in zip(columns, totals, strict=True)],
+        [
+            *(Figure(*column, value) for column, value in zip(columns, totals, strict=True)),
+            Figure(_("Status"), TEXT, _state(reward)),
+        ],
         [
             _steps(_("By channel"), "bar", channels[:BARS], used, reading=reading),
             _steps(_("By day"), "line", days, used, reading=reading),
@@ -143,7 +183,7 @@ def rewards_report(period: Period) -> Report:
     open_then = published().filter(Q(closed_at=None) | Q(closed_at__gte=start), opens_at__lte=end)
     open_then = open_then.select_related("article").defer("article__body").order_by("-opens_at", "-pk")
     behind = catch_up(stale_rewards(open_then))
-    rewards = {reward.pk: reward for reward in open_then.all()}
+    rewards = {reward.pk: reward for reward in listing.with_state(open_then)}
     rows = RewardDay.objects.filter(period.q, reward__in=list(rewards))
     by_day, by_channel = _sums(rows, "day"), _sums(rows, "reward", "channel")
     by_reward = {
@@ -154,10 +194,15 @@ def rewards_report(period: Period) -> Report:
     columns = _columns(used)
     top = [(rewards[pk].title, sums) for pk, sums in _ranked(by_reward)[:BARS]]
     days = [(day, by_day.get(day, Sums())) for day in period.days]
-    reward_rows = [(links[pk], *by_reward.get(pk, Sums()).cells(reward)) for pk, reward in rewards.items()]
+    reward_rows = [
+        (links[pk], *by_reward.get(pk, Sums()).cells(reward), _state(reward))
+        for pk, reward in rewards.items()
+    ]
     channel_rows = [
         (links[pk], channel_name(tag), *sums.cells(rewards[pk]))
-        for (pk, tag), sums in sorted(_ranked(by_channel), key=lambda pair: -pair[0][0])
+        for (pk, tag), sums in sorted(
+            _ranked(by_channel), key=lambda pair: (-pair[0][0], pair[0][1] == OTHER)
+        )
     ]
     return Report(
         # Two rewards on one article share their readers, so only wins are added up across rewards.
@@ -172,7 +217,9 @@ def rewards_report(period: Period) -> Report:
             _steps(_("By day"), "line", days, used, reading=False),
         ],
         [
-            Table("rewards", _("By reward"), [(_("Reward"), TEXT), *columns], reward_rows),
+            Table(
+                "rewards", _("By reward"), [(_("Reward"), TEXT), *columns, (_("Status"), TEXT)], reward_rows
+            ),
             Table(
                 "channels",
                 _("By reward and channel"),

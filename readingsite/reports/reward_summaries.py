@@ -2,20 +2,24 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, QuerySet, Sum
 from django.utils import timezone
 
 from articles.models import ArticleDay
 from coupons.models import Redemption
 from readingsite.core.sql import one_snapshot, retry_deadlocks
-from readingsite.pool.models import Reversal, Reward
+from readingsite.pool import audit
+from readingsite.pool.models import Reversal, Reward, Unit
 from readingsite.reports import funnel
+from readingsite.reports.channel_limit import OTHER, top_channels
+from readingsite.reports.failures import Failures
 from readingsite.reports.freshness import Stale
 from readingsite.reports.models import RewardDay, RewardSummary
 from readingsite.wallet.models import Withdrawal
@@ -42,41 +46,55 @@ def published() -> QuerySet[Reward]:
     return Reward.objects.exclude(status=Reward.Status.DRAFT).select_related("summary")
 
 
-def stale_rewards(rewards: QuerySet[Reward]) -> Iterator[Stale]:
-    marks = _use_marks()
-    for reward in rewards:
-        if change := _change(reward, marks):
-            yield Stale(change.rows * ROW_WEIGHT, change.before.updated_at, partial(update_reward, reward.pk))
+def stale_rewards(rewards: QuerySet[Reward], failures: Failures | None = None) -> Iterator[Stale]:
+    listed = list(rewards)
+    sources = _Sources(listed)
+    for reward in listed:
+        name, update = audit.name(reward), partial(update_reward, reward.pk)
+        with failures.noting(name) if failures else nullcontext():
+            if change := _change(reward, sources):
+                yield Stale(change.rows * ROW_WEIGHT, change.before.updated_at, update, name)
+
+
+class _Sources:
+    """What these rewards' summaries follow, in as many statements for a thousand as for one."""
+
+    def __init__(self, rewards: list[Reward]) -> None:
+        self.use_marks = _use_marks()
+        wins = Unit.objects.filter(reward__in=rewards, state=Unit.State.WON)
+        self.won = Counter(dict(wins.values_list("reward").annotate(Count("pk"))))
+        self.days: dict[int, list[tuple[date, int, int]]] = defaultdict(list)
+        days = ArticleDay.objects.filter(article__in={each.article_id for each in rewards if each.article_id})
+        for article_id, day, revision, readings in days.values_list("article", "day", "revision", "readings"):
+            self.days[article_id].append((day, revision, readings))
 
 
 def _use_marks() -> dict[str, str]:
-    """By kind of reward. Each count only ever rises."""
-    reversals = Reversal.objects.count()
+    """By kind of reward. Counts only rise, and a further reversal of a share lowers what is kept."""
+    reversals = Reversal.objects.aggregate(made=Count("pk"), kept=Sum("kept_fen", default=0))
     redemptions = Redemption.objects.aggregate(made=Count("pk"), live=Count("live_unit"))
     paid = Withdrawal.objects.filter(state=Withdrawal.State.PAID).count()
     return {
-        "coupon": f"{reversals}:{redemptions['made']}:{redemptions['made'] - redemptions['live']}",
-        "redpacket": f"{reversals}:{paid}",
+        "coupon": f"{reversals['made']}:{redemptions['made']}:{redemptions['made'] - redemptions['live']}",
+        "redpacket": f"{reversals['made']}:{reversals['kept']}:{paid}",
     }
 
 
-def _change(reward: Reward, use_marks: dict[str, str]) -> Change | None:
+def _change(reward: Reward, sources: _Sources) -> Change | None:
     before = getattr(reward, "summary", None) or RewardSummary(reward_id=reward.pk)
     end = funnel.ends_at(reward)
     after = RewardSummary(
         reward_id=reward.pk,
         ends_at=end,
-        won=funnel.wins(reward).count(),
-        use_mark=use_marks[reward.kind],
+        won=sources.won[reward.pk],
+        use_mark=sources.use_marks[reward.kind],
         pruned=before.pruned,
     )
     wins_changed = before.won != after.won or bool(after.won and before.use_mark != after.use_mark)
     since, rows = None, after.won if wins_changed else 0
     if reward.article_id and not before.pruned:
-        days = ArticleDay.objects.filter(article=reward.article_id)
-        if end:
-            days = days.filter(day__lte=timezone.localdate(end))
-        figures = list(days.values_list("day", "revision", "readings"))
+        last_day = timezone.localdate(end) if end else date.max
+        figures = [each for each in sources.days[reward.article_id] if each[0] <= last_day]
         after.revisions = {day.isoformat(): revision for day, revision, _ in figures}
         if since := _first_changed_day(reward, before, after):
             rows += sum(readings for day, _, readings in figures if day >= since)
@@ -103,7 +121,7 @@ def update_reward(reward_id: int) -> None:
     row: Any
     with one_snapshot():
         reward = published().filter(pk=reward_id).first()
-        if not reward or not (change := _change(reward, _use_marks())):
+        if not reward or not (change := _change(reward, _Sources([reward]))):
             return
         for row in RewardDay.objects.filter(reward=reward).values():
             kept = [] if change.wins_changed else [*WIN_FIGURES]
@@ -116,7 +134,19 @@ def update_reward(reward_id: int) -> None:
             funnel.count_wins(reward, figures)
     change.after.updated_at = now
     RewardSummary.objects.bulk_create([RewardSummary(reward_id=reward_id)], ignore_conflicts=True)
-    _save(change.after, figures)
+    _save(change.after, _with_other(figures))
+
+
+def _with_other(figures: funnel.Figures) -> funnel.Figures:
+    """Wins rank first, so that a flood of visits cannot hide a channel that cost money."""
+    sizes: dict[date, dict[str, tuple[int, ...]]] = defaultdict(dict)
+    for (day, tag), numbers in figures.items():
+        sizes[day][tag] = tuple(numbers[name] for name in ("won", "qualified", "read", "seconds"))
+    named = {day: top_channels(tags) for day, tags in sizes.items()}
+    folded: funnel.Figures = defaultdict(Counter)
+    for (day, tag), numbers in figures.items():
+        folded[day, tag if tag in named[day] else OTHER].update(numbers)
+    return folded
 
 
 @retry_deadlocks

@@ -3,15 +3,28 @@ from django.utils import timezone
 
 from readingsite.core.models import Job
 from readingsite.reports.day_summaries import stale_site_days
+from readingsite.reports.failures import Failures
 from readingsite.reports.freshness import JOB
 from readingsite.reports.reward_summaries import published, stale_rewards
 
 
 def update_reports() -> tuple[int, int]:
-    """Refreshes all that is stale, and returns how many days and rewards were. Safe to kill or overlap."""
+    """Refreshes all that is stale, and returns how many days and rewards were. Safe to kill or overlap.
+
+    If some fail it does the rest, and then raises a CommandError that names them.
+    """
+    failures = Failures()
+    counts = update_what_can_be(failures)
+    failures.raise_any()
+    return counts
+
+
+def update_what_can_be(failures: Failures) -> tuple[int, int]:
     started = timezone.now()
-    days, rewards = list(stale_site_days(Q())), list(stale_rewards(published()))
+    days, rewards = list(stale_site_days(Q())), list(stale_rewards(published(), failures))
     for part in days + rewards:
-        part.update()
-    Job.record(JOB, complete_until=started)
+        with failures.noting(part.name):
+            part.update()
+    if not failures.causes:
+        Job.record(JOB, complete_until=started)
     return len(days), len(rewards)

@@ -3,10 +3,13 @@ from decimal import Decimal
 
 import time_machine
 
+from articles.reading.beats import beat, open_reading
+from articles.reading.flush import flush
 from coupons.redeeming import roll_back
+from readingsite.pool import lifecycle
 from readingsite.reports.models import RewardDay, RewardSummary
 from readingsite.reports.periods import Period
-from readingsite.reports.reward_report import reward_report, rewards_report
+from readingsite.reports.reward_report import lifetime, reward_report, rewards_report
 from readingsite.wallet.reversing import reverse_share
 from tests.reports.scene import (
     MARCH,
@@ -62,6 +65,7 @@ def test_the_funnel_by_channel(db):
         "Reading minutes": "8.0",
         "Cost per qualified reader": "¥1.00",
         "Reading minutes per yuan": "2.0",
+        "Status": "Live",
     }
     assert rows(report, "channels") == {
         "poster": [2, 2, 2, 1, 0, 4, 4, 2, 1],
@@ -133,8 +137,8 @@ def test_the_overview_lists_the_rewards_that_were_open_in_the_range(reader):
     report = rewards_report(Period(march(5), march(31)))
     assert figures(report) == {"Rewards": "2", "Won": "2", "Redeemed or paid": "1", "Cost": "¥7.00"}
     assert rows(report, "rewards") == {
-        "A": [1, 1, 1, 0, 0, 2, 2, 2, 1],
-        "B": [None, None, 1, 1, 0, 5, None, None, None],
+        "A": [1, 1, 1, 0, 0, 2, 2, 2, 1, "Live"],
+        "B": [None, None, 1, 1, 0, 5, None, None, None, "Live"],
     }
     assert rows(report, "channels")["A"][:4] == ["poster", 1, 1, 1]
 
@@ -155,3 +159,44 @@ def test_updating_as_things_happen_agrees_with_counting_afresh(db):
     RewardDay.objects.all().delete()
     assert everything(reward_report(reward, MARCH)) == step_by_step
     assert step_by_step["totals"][0][1] > 5
+
+
+def test_a_share_reversed_in_part_costs_what_was_not_taken_back(db, reader):
+    reward = packet()
+    share = win(reward, reader, 10)
+    pay(reader, 100)
+    assert steps(reward, "Paid", "Reversed", "Cost") == ["0", "0", "¥2.00"]
+    reverse_share(share, by=None, reason="Abuse", in_part=True)
+    assert steps(reward, "Paid", "Reversed", "Cost") == ["1", "1", "¥1.00"]
+    win(packet(), reader, 11)
+    assert steps(reward, "Cost") == ["¥1.00"]
+    reverse_share(share, by=None, reason="Abuse", in_part=True)
+    assert steps(reward, "Paid", "Reversed", "Cost") == ["0", "1", "¥0.00"]
+
+
+def test_wins_that_are_ahead_of_the_flush_come_with_a_note(db, reader, clock, redis_down):
+    article = make.article()
+    reward = make.packet(article=article, min_read_seconds=10)
+    _, token = open_reading(article, reader_id=reader.pk)
+    clock.shift(10)
+    beat(token, form="total", amount=10)
+    make.win(reward, reader)
+    period = lifetime(reward)
+    report = reward_report(reward, period)
+    assert (figures(report)["Read"], figures(report)["Won"]) == ("0", "1")
+    assert "not saved yet" in report.warnings[0] and rewards_report(period).warnings == report.warnings
+    with redis_down():
+        assert "only once a flush has saved it" in "".join(reward_report(reward, period).notes)
+    flush(everything=True)
+    report = reward_report(reward, period)
+    assert (figures(report)["Read"], report.warnings) == ("1", [])
+
+
+def test_reports_name_a_rewards_state_as_every_other_screen_does(db, reader):
+    reward = open_from(make.packet(shares=1), 10)
+    win(reward, reader, 10)
+    assert (
+        steps(reward, "Status") == [rows(rewards_report(MARCH), "rewards")[reward.title][-1]] == ["Sold out"]
+    )
+    lifecycle.set_all_paused(True, by=None)
+    assert steps(reward, "Status") == ["Paused"]

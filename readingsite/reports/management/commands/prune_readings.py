@@ -6,6 +6,7 @@ from tqdm import tqdm
 from readingsite.core.commands import whole_number
 from readingsite.core.redis import RedisDown
 from readingsite.core.sql import SQL_FAILURES
+from readingsite.reports.failures import Failures
 from readingsite.reports.pruning import LEAST_DAYS, prune
 
 
@@ -24,9 +25,15 @@ class Command(BaseCommand):
     def handle(self, **options: Any) -> None:
         if options["days"] < LEAST_DAYS:
             raise CommandError(f"--days must be at least {LEAST_DAYS}. Nothing was deleted.")
+        failures = Failures()
         try:
             with tqdm(unit=" readings", disable=None if options["verbosity"] else True, leave=False) as bar:
-                done = prune(keep_days=options["days"], dry_run=options["dry_run"], progress=bar.update)
+                done = prune(
+                    keep_days=options["days"],
+                    dry_run=options["dry_run"],
+                    progress=bar.update,
+                    failures=failures,
+                )
         except RedisDown as down:
             raise CommandError(f"Redis may hold unsaved time, so nothing was deleted: {down.cause}") from down
         except SQL_FAILURES as error:
@@ -39,3 +46,4 @@ class Command(BaseCommand):
             line += " That day has readings that are not saved yet: run flush_reading, then this again."
         if options["verbosity"]:
             self.stdout.write(line)
+        failures.raise_any()
