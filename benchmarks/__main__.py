@@ -19,6 +19,7 @@ from tools.rig import Rig, private_rig
 
 # By name, because they use models, which can be imported only once the servers are up.
 BENCHMARKS = {
+    "arrivals": "arrivals.run",
     "beats": "beats.run",
     "statements": "statements.run",
     "grabs": "grabs.winning",

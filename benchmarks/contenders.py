@@ -1,4 +1,5 @@
-"""The settings modules of what the product is measured against."""
+"""What the product is measured against: two settings modules, and a commit."""
 
 BASELINE = "benchmarks.baseline.settings"
 BARE = "benchmarks.bare.settings"
+RELEASE = "4cc1396"

@@ -63,7 +63,7 @@ def winning(rig: Rig, options: Options) -> Iterator[Figure]:
             lambda: _win(product, Product, readers, options.seconds),
             lambda: _win(baseline, Baseline, readers, options.seconds),
         )
-    yield wrk.compare("Winning grabs, against SELECT … FOR UPDATE", ours, theirs, at_least=1.5)
+    yield wrk.compare("Winning grabs, against SELECT … FOR UPDATE", ours, theirs, at_least=3)
 
 
 def sold_out(rig: Rig, options: Options) -> Iterator[Figure]:
@@ -76,7 +76,7 @@ def sold_out(rig: Rig, options: Options) -> Iterator[Figure]:
             lambda: _miss(product, Product, readers, options.seconds),
             lambda: _miss(baseline, Baseline, readers, options.seconds),
         )
-    yield wrk.compare("Grabs once sold out, against SELECT … FOR UPDATE", ours, theirs, at_least=4)
+    yield wrk.compare("Grabs once sold out, against SELECT … FOR UPDATE", ours, theirs, at_least=10)
 
 
 def _crowd(site: Site, route: str, readers: Sequence[seed.Reader], seconds: int, status: int) -> wrk.Load:

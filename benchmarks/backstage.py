@@ -1,0 +1,67 @@
+"""A process that stays beside a site, as `work --loop` does, so that no flush pays for starting Python.
+
+It answers each line of JSON with another. It uses only the release's names, so it runs on either version.
+"""
+
+import io
+import json
+import secrets
+import sys
+from datetime import timedelta
+from importlib import import_module
+from typing import Any
+
+import django
+from django.apps import apps
+from django.conf import settings
+from django.contrib import auth
+from django.core.management import call_command
+from django.db.models import F, Max
+from django.utils import timezone
+
+
+def source() -> str | None:
+    return import_module("readingsite").__file__
+
+
+def command(*arguments: str) -> None:
+    call_command(*arguments, stdout=io.StringIO())
+
+
+def sign_in(count: int, fields: dict[str, Any]) -> list[tuple[str, str]]:
+    """New readers' names and sessions. The sessions are in SQL only."""
+    user, session = auth.get_user_model(), apps.get_model("sessions.Session")
+    first = (user.objects.aggregate(last=Max("pk"))["last"] or 0) + 1
+    readers = {
+        secrets.token_hex(16): user(pk=pk, username=f"reader-{pk}", password=secrets.token_hex(44), **fields)
+        for pk in range(first, first + count)
+    }
+    user.objects.bulk_create(readers.values(), 1000)
+    encode = import_module(settings.SESSION_ENGINE).SessionStore().encode
+
+    def row(key: str, reader: Any) -> Any:
+        login = {
+            auth.SESSION_KEY: str(reader.pk),
+            auth.BACKEND_SESSION_KEY: settings.AUTHENTICATION_BACKENDS[0],
+            auth.HASH_SESSION_KEY: reader.get_session_auth_hash(),
+        }
+        return session(key, encode(login), timezone.now() + timedelta(days=30))
+
+    session.objects.bulk_create([row(*each) for each in readers.items()], 1000)
+    return [(reader.username, key) for key, reader in readers.items()]
+
+
+def backdate(signed: list[str], seconds: int) -> list[str]:
+    """In place of waiting: moves the readings' openings back, and gives their new tokens."""
+    tokens = import_module("articles.tokens")
+    tickets = [tokens.verify(token, now_ms=0) for token in signed]
+    readings = apps.get_model("articles.Reading").objects.filter(pk__in=[t.reading_id for t in tickets])
+    readings.update(opened_at=F("opened_at") - timedelta(seconds=seconds))
+    return [tokens.sign(each._replace(opened_ms=each.opened_ms - seconds * 1000)) for each in tickets]
+
+
+if __name__ == "__main__":
+    django.setup()
+    for line in sys.stdin:
+        name, *arguments = json.loads(line)
+        print(json.dumps(globals()[name](*arguments)), flush=True)

@@ -1,0 +1,154 @@
+"""A reader's phone: the requests that each version's pages and scripts make, with every answer checked."""
+
+import gzip
+import json
+import re
+import secrets
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
+from ipaddress import IPv4Address
+from itertools import count
+from typing import Any, TypeVar
+
+from benchmarks.results import check
+from benchmarks.wrk import CONNECTIONS
+
+T = TypeVar("T")
+
+HEADERS = {
+    "User-Agent": "Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) AppleWebKit/605.1.15 "
+    "(KHTML, like Gecko) Mobile/15E148 MicroMessenger/8.0.50 NetType/WIFI Language/zh_CN",
+    "Accept-Language": "zh-CN,zh-Hans;q=0.9",
+    "Accept-Encoding": "gzip, deflate",
+    "Sec-Fetch-Site": "same-origin",
+}
+HTML = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+TEXT = "text/plain;charset=UTF-8"
+# From the range that is set aside for benchmarks. They appear only in X-Forwarded-For.
+ADDRESSES = (str(IPv4Address("198.18.0.0") + number % 2**17) for number in count())
+
+
+class Phone:
+    """What both versions share. Without a session it is a visitor's, with no cookies."""
+
+    def __init__(self, port: int, name: str = "", session: str = "") -> None:
+        self.name, self.address = name, next(ADDRESSES)
+        self.link, self.origin = HTTPConnection("127.0.0.1", port, 120), f"http://127.0.0.1:{port}"
+        self.cookies = {"sessionid": session, "csrftoken": secrets.token_hex(16)} if session else {}
+        self.path = self.token = self.amount = ""
+        self.last_beat: dict[str, Any] = {}
+
+    def open_article(self, slug: str, rewards: Sequence[str]) -> None:
+        raise NotImplementedError
+
+    def open_packet(self, packet: str, stage: str) -> None:
+        raise NotImplementedError
+
+    def look_at_winners(self, packet: str, look: int) -> bool:
+        """After a grab. Says whether the script would look again."""
+        raise NotImplementedError
+
+    def beat(self, total: int) -> None:
+        self.last_beat = {"token": self.token, "total": total, "depth": min(100, total)}
+        answer = self.post("beat/", self.last_beat, TEXT, 200)
+        check(answer["seconds"] == total, f"a beat of {total} s was answered {answer}")
+        self.token = answer.get("token", self.token)
+
+    def grab(self, packet: str) -> None:
+        answer = self.post(f"red-packets/{packet}/grab/", None, "", 201, 409)
+        check(answer["outcome"] in ("won", "sold_out"), f"a grab was answered {answer}")
+        self.amount = answer.get("amount", "")
+
+    def page(self, path: str, *shows: str) -> str:
+        self.path = path
+        html = self._send("GET", path, None, {"Accept": HTML}, (200,))
+        check(all(each in html for each in shows), f"{path} lacks one of {shows}")
+        return html
+
+    def post(self, route: str, body: Any, kind: str, *statuses: int) -> Any:
+        headers = {"Accept": "*/*", "Origin": self.origin, "Referer": self.origin + self.path}
+        headers |= {"Content-Type": kind} if kind else {}
+        if self.sends_csrf_token(route):
+            headers["X-CSRFToken"] = self.cookies.get("csrftoken", "undefined")
+        content = json.dumps(body).encode() if body else b""
+        return json.loads(self._send("POST", f"/api/v1/{route}", content, headers, statuses))
+
+    def sends_csrf_token(self, route: str) -> bool:
+        return True
+
+    def _send(
+        self, method: str, path: str, body: bytes | None, headers: dict[str, str], statuses: Sequence[int]
+    ) -> str:
+        headers = HEADERS | headers | {"X-Forwarded-For": self.address}
+        if self.cookies:
+            headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in self.cookies.items())
+        self.link.request(method, path, body, headers)
+        response = self.link.getresponse()
+        content = response.read()
+        text = (gzip.decompress(content) if response.headers["Content-Encoding"] else content).decode()
+        check(response.status in statuses, f"{method} {path} was answered {response.status}: {text[:300]}")
+        for cookie in response.headers.get_all("Set-Cookie", ()):
+            name, _, value = cookie.partition(";")[0].partition("=")
+            self.cookies[name.strip()] = value
+        return text
+
+
+class ReleasePhone(Phone):
+    """The release renders each page for its reader."""
+
+    def open_article(self, slug: str, rewards: Sequence[str]) -> None:
+        self.page(f"/articles/{slug}/", self.name, *rewards)
+        self.token = self.post(f"articles/{slug}/readings/", None, "", 201)["token"]
+
+    def open_packet(self, packet: str, stage: str) -> None:
+        self.page(f"/red-packets/{packet}/", self.name, f'data-stage="{stage}"')
+
+    def look_at_winners(self, packet: str, look: int) -> bool:
+        self.open_packet(packet, "yours" if self.amount else "over")
+        return False
+
+
+class PresentPhone(Phone):
+    """A public page, and then one call for all that is personal."""
+
+    def open_article(self, slug: str, rewards: Sequence[str]) -> None:
+        self.page(f"/articles/{slug}/", *rewards)
+        answer = self._arrive(dict.fromkeys(rewards, "locked"), article=slug, open=True, rewards=[])
+        self.token = answer["reading"]["token"]
+
+    def open_packet(self, packet: str, stage: str) -> None:
+        self.page(f"/red-packets/{packet}/", packet)
+        self._arrive({packet: stage}, rewards=[packet])
+
+    def look_at_winners(self, packet: str, look: int) -> bool:
+        if self.amount and not look:
+            self._arrive({packet: "yours"}, rewards=[packet])
+        html = self.page(f"/red-packets/{packet}/", packet)
+        # A winner's first look follows the win at once, so it finds the list from before it.
+        return bool(self.amount and not look) or not re.search(r'id="reward"[^>]*data-stage="over"', html)
+
+    def sends_csrf_token(self, route: str) -> bool:
+        return route not in ("arrivals/", "beat/")
+
+    def _arrive(self, stages: dict[str, str], **body: Any) -> Any:
+        if self.last_beat:
+            body["last_beat"], self.last_beat = self.last_beat, {}
+        answer = self.post("arrivals/", body, "application/json", 200)
+        name = answer["reader"]["name"] if answer["reader"] else ""
+        told = {reward["id"]: reward["stage"] for reward in answer["rewards"]}
+        check((name, told) == (self.name, stages), f"{self.name or 'a visitor'} was answered {answer}")
+        return answer
+
+
+def together(phones: Sequence[Phone], act: Callable[[Phone], T]) -> list[T]:
+    """As many at once as wrk has connections. Each phone connects, acts and hangs up."""
+
+    def visit(phone: Phone) -> T:
+        try:
+            return act(phone)
+        finally:
+            phone.link.close()
+
+    with ThreadPoolExecutor(CONNECTIONS) as crowd:
+        return list(crowd.map(visit, phones))
