@@ -8,6 +8,7 @@ import os
 import platform
 import shutil
 import sys
+import time
 
 from django.apps import apps
 from django.db import connection
@@ -20,6 +21,8 @@ from tools.rig import Rig, private_rig
 # By name, because they use models, which can be imported only once the servers are up.
 BENCHMARKS = {
     "arrivals": "arrivals.run",
+    "push": "push.run",
+    "release-beats": "release_beats.run",
     "beats": "beats.run",
     "statements": "statements.run",
     "grabs": "grabs.winning",
@@ -38,7 +41,9 @@ def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"Any of {', '.join(BENCHMARKS)} (all).")
     parser.add_argument("--rounds", type=int, help="Turns for each contender (5).")
-    parser.add_argument("--seconds", type=int, help="The length of a turn under wrk (10).")
+    parser.add_argument(
+        "--seconds", type=int, help="The length of a turn: under wrk, or 50 phones for each (10)."
+    )
     parser.add_argument("--workers", type=int, help="For every site (half the cores; the rest serve them).")
     parser.add_argument("--quick", action="store_true", help="One short round at small sizes: a rehearsal.")
     given = parser.parse_args()
@@ -80,12 +85,14 @@ def main() -> int:
         print(describe(rig, options), flush=True)
         for name in given.names or BENCHMARKS:
             rig.redis.wipe()
+            started = time.monotonic()
             try:
                 for figure in import_string(f"benchmarks.{BENCHMARKS[name]}")(rig, options):
                     print(figure, flush=True)
             except CheckFailed as error:
                 print(f"{name}: CHECK FAILED: {error}", flush=True)
                 failed = True
+            print(f"({name} took {time.monotonic() - started:.0f} s)\n", flush=True)
     return int(failed)
 
 

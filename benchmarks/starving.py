@@ -1,6 +1,5 @@
 """Beats and grabs on one worker, while 40 people sign in with a password or 8 search."""
 
-import secrets
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +11,7 @@ from urllib.parse import urlencode
 from django.contrib.auth.hashers import make_password
 
 from articles.models import Article
+from benchmarks import library
 from benchmarks.results import Figure, Options, check
 from tools import seed
 from tools.http_client import CSRF, Client
@@ -28,10 +28,7 @@ BETWEEN_CALLS_SECONDS = 0.02
 def run(rig: Rig, options: Options) -> Iterator[Figure]:
     slug = seed.articles(1)[0].slug
     accounts = iter(seed.accounts((SIGN_INS + ALONE) * options.rounds, password=make_password(PASSWORD)))
-    body = "A paragraph of sample text. 一段示例文字。\n\n" * 400
-    library = [secrets.token_hex(8) for _ in range(ARTICLES // 20 if options.quick else ARTICLES)]
-    for name in library:
-        Article.objects.create(slug=name, title="A sample", body=body, status="published")
+    articles, queries = library.fill(ARTICLES // 20 if options.quick else ARTICLES), library.queries()
     # A proxy is trusted so that each person has an address, and a limit on sign-ins, of their own.
     with Site(rig.env | {"TRUSTED_PROXIES": "1"}, workers=1) as site:
         quick_ms = _quick_calls(site, slug)
@@ -40,7 +37,8 @@ def run(rig: Rig, options: Options) -> Iterator[Figure]:
             return _sign_in_ms(site, next(accounts))
 
         def search() -> float:
-            return _ms(lambda: Client(site.port).get(f"/?q={secrets.token_hex(4)}").status, 200, "a search")
+            path = "/?" + urlencode({"q": next(queries)})
+            return _ms(lambda: Client(site.port).get(path).status, 200, "a search")
 
         crowds = {f"{SIGN_INS} sign-ins": (sign_in, SIGN_INS), f"{SEARCHES} searches": (search, SEARCHES)}
         rounds: dict[str, list[tuple[float, float]]] = {name: [] for name in crowds}
@@ -48,7 +46,12 @@ def run(rig: Rig, options: Options) -> Iterator[Figure]:
             two_ms = 2 * median(sign_in() for _ in range(ALONE))
             for name, (slow, count) in crowds.items():
                 rounds[name].append((_longest_wait(slow, count, quick_ms), two_ms))
-    Article.objects.filter(slug__in=library).delete()
+        alone_ms = [search() for _ in range(2 * ALONE)]
+    Article.objects.filter(pk__in=articles).delete()
+    detail = f"median {median(alone_ms):.0f} ms, over common, rare and absent words"
+    yield Figure(
+        f"Slowest search alone, in {len(articles):,} articles of 20 KB", max(alone_ms), " ms", detail
+    )
     for name, results in rounds.items():
         longest, two_ms = max(results, key=lambda result: result[0] / result[1])
         detail = f"the worst round: {longest:.0f} ms against {two_ms:.0f} ms; all {name} were answered"

@@ -36,6 +36,14 @@ class Story(NamedTuple):
         phone.open_article(self.slug, (self.packet, self.coupon))
 
 
+class SavedReadings(NamedTuple):
+    readings: int
+    readers: int
+    visitors: int
+    seconds: int
+    seconds_by_day: int
+
+
 class Version(Site):
     def __init__(self, rig: Rig, code: Path, schema: str, redis: Redis, phone: type[Phone]) -> None:
         own = {
@@ -103,15 +111,16 @@ class Version(Site):
         editor.link.close()
         return Story(slug, packet, coupon)
 
-    def row(self, query: str) -> tuple[int, ...]:
-        return tuple(int(value or 0) for value in self.database.sql(query, self.schema)[0])
+    def rows(self, query: str) -> Any:
+        return self.database.sql(query, self.schema)
 
-    def saved(self, story: Story) -> tuple[int, ...]:
-        """The article's readings, readers and visitors, and its seconds by reading and by day."""
+    def saved(self, story: Story) -> SavedReadings:
         article = f"article_id = (SELECT id FROM articles_article WHERE slug = '{story.slug}')"
-        people = "COUNT(DISTINCT reader_id), COUNT(DISTINCT visitor)"
-        readings = self.row(f"SELECT COUNT(*), {people}, SUM(seconds) FROM articles_reading WHERE {article}")
-        return readings + self.row(f"SELECT SUM(seconds) FROM articles_articleday WHERE {article}")
+        [row] = self.rows(f"""
+            SELECT COUNT(*), COUNT(DISTINCT reader_id), COUNT(DISTINCT visitor), SUM(seconds),
+                (SELECT SUM(seconds) FROM articles_articleday WHERE {article})
+            FROM articles_reading WHERE {article}""")
+        return SavedReadings(*(int(value or 0) for value in row))
 
     @contextmanager
     def metered(self) -> Iterator[Cost]:
