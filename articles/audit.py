@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from django.db.models import Count, F, Min, Sum
+from django.db.models.functions import Coalesce
 
 from articles.models import ArticleDay, Reading
 from articles.reading.models import ReaderDay
@@ -35,8 +36,10 @@ def breaches() -> Iterator[str]:
 def _day_breaches() -> Iterator[str]:
     counted = Reading.objects.filter(counted=True).values_list("article", "day")
     sums = {(article, day): (n, s) for article, day, n, s in counted.annotate(Count("pk"), Sum("seconds"))}
-    for figures in ArticleDay.objects.all():
+    # Visitors' empty readings are deleted after a while, and the reports keep their number.
+    for figures in ArticleDay.objects.annotate(gone=Coalesce("empties__readings", 0)):
         readings, seconds = sums.pop((figures.article_id, figures.day), (0, 0))
+        readings += figures.gone
         if not figures.pruned and (figures.readings, figures.seconds) != (readings, seconds):
             yield (
                 f"article {figures.article_id} on {figures.day}: its figures say {figures.readings} readings "
