@@ -11,8 +11,9 @@ from operator import attrgetter
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
+from django.db.models.lookups import IsNull
 from django.utils import timezone
 
 from articles.models import ArticleDay, Reading
@@ -89,7 +90,7 @@ def _pages(figures: ArticleDay) -> Iterator[QuerySet[Reading]]:
         yield Reading.objects.filter(pk__in=[pk for pk, visitor in page if visitor is not None])
 
 
-def _repeats(figures: ArticleDay) -> Exists:
+def _repeats(figures: ArticleDay) -> IsNull:
     """Its visitor opened the article earlier that day, and no reward has opened since."""
     mine = OuterRef("opened_at")
     earlier = _same_visitor().filter(
@@ -100,7 +101,8 @@ def _repeats(figures: ArticleDay) -> Exists:
     opened_between = published().filter(
         article=figures.article_id, opens_at__gt=mine, opens_at__lte=OuterRef(mine)
     )
-    return Exists(earlier.exclude(Exists(opened_between)))
+    # Not EXISTS: MariaDB would make that a join, which does not stop at the first it finds.
+    return IsNull(Subquery(earlier.exclude(Exists(opened_between)).values("pk")[:1]), False)
 
 
 @retry_deadlocks
