@@ -9,13 +9,13 @@ import argparse
 import hashlib
 import json
 import shutil
-import subprocess
 import tempfile
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from tools.history import git, unpack
 from tools.servers import ROOT, MariaDB, Redis
 from tools.stored_data import redis_keys
 from tools.stored_data.databases import Database, MariaDBSchema, SQLiteFile
@@ -25,10 +25,6 @@ from tools.stored_data.scene import Scene
 from tools.stored_data.steps import Browsers, Step, take
 
 RELEASES = ROOT / "tests/promises/releases"
-
-
-def git(*arguments: str) -> str:
-    return subprocess.check_output(["git", *arguments], cwd=ROOT, text=True).strip()
 
 
 def write_json(path: Path, value: Any, depth: int) -> None:
@@ -95,8 +91,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name, MariaDB(durable=False) as server:
         work = Path(name)
         code, made = work / "code", work / "data"
-        git("archive", f"--output={work / 'code.tar'}", commit)
-        shutil.unpack_archive(work / "code.tar", code, filter="data")
+        unpack(commit, code)
         made.mkdir()
         migrations = {
             path.relative_to(code).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()
