@@ -9,6 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from articles.models import Reading
 from articles.reading.models import ReaderDay
 from readingsite.core.models import Job
+from readingsite.core.outcomes import Refused
 from readingsite.reports import channel_limit, day_summaries, reward_summaries
 from readingsite.reports.models import RewardDay, RewardSummary, SiteSummary
 from readingsite.reports.reading_report import article_report, site_report
@@ -110,3 +111,22 @@ def test_idle_rewards_add_no_statements_to_an_update(db):
             update_reports()
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+@pytest.mark.real_servers
+def test_a_refused_grab_reads_no_more_rows_for_ten_times_the_readings(db, reader):
+    def rows_read():
+        with connection.cursor() as cursor:
+            cursor.execute("SHOW SESSION STATUS WHERE Variable_name LIKE 'Handler_read_%'")
+            return sum(int(count) for _name, count in cursor.fetchall())
+
+    article, counts = make.article(), []
+    reward = make.packet(article=article, min_read_seconds=60)
+    fields = {"article": article, "reader": reader, "opened_at": at(1), "day": march(1), "counted": True}
+    for more in (200, 1800):
+        Reading.objects.bulk_create(Reading(**fields) for _ in range(more))
+        before = rows_read()
+        with pytest.raises(Refused, match="Read a little longer"):
+            make.win(reward, reader)
+        counts.append(rows_read() - before)
+    assert 0 < counts[1] <= counts[0]
