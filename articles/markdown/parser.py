@@ -14,6 +14,7 @@ from markdown_it.token import Token
 from articles.markdown import angle_brackets
 
 MOST_NESTING = 100  # A list takes two for each level.
+MOST_BRACKETS = 20
 IDEOGRAPHS = "\u3400-\u9fff\U00020000-\U0003ffff"
 CJK = re.compile(f"[\u2e80-\u33ff{IDEOGRAPHS}\uac00-\ud7af\uf900-\ufaff\ufe30-\ufe6f\uff00-\uffef]")
 # Chinese belongs to an address only where a part of it starts: /wiki/绿茶, but not /join了解.
@@ -22,6 +23,7 @@ ADDRESS = re.compile(
     r"(?<![.,:;!?*~])",
     re.IGNORECASE,
 )
+BRACKET_RUN = re.compile(rf"\[+(?=\[{{{MOST_BRACKETS}}})")
 PLAYERS = {"video": (".mp4", ".m4v", ".mov", ".webm"), "audio": (".mp3", ".m4a", ".aac", ".ogg", ".wav")}
 
 
@@ -41,12 +43,28 @@ class _ChineseState(StateInline):
 
 
 class _ChineseInline(ParserInline):
+    def skipToken(self, state: StateInline) -> None:
+        """Each `[` looks this far for its end, so the depth that lists need would be slow here."""
+        if state.level < MOST_BRACKETS:
+            super().skipToken(state)
+        else:
+            state.cache[state.pos] = state.pos = state.posMax
+
     def parse(self, src: str, md: MarkdownIt, env: Any, tokens: list[Token]) -> list[Token]:
         state = _ChineseState(src, md, env, tokens)
         self.tokenize(state)
         for rule in self.ruler2.getRules(""):
             rule(state)
         return state.tokens
+
+
+def _bracket_run(state: StateInline, silent: bool) -> bool:
+    """Takes in one step the brackets that are too deep to open a link."""
+    run = BRACKET_RUN.match(state.src, state.pos, state.posMax)
+    if run:
+        state.pending += "" if silent else run[0]
+        state.pos = run.end()
+    return bool(run)
 
 
 def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -100,6 +118,7 @@ parser.inline = _ChineseInline()
 parser.configure("commonmark", {"breaks": True, "maxNesting": MOST_NESTING})
 parser.enable(["table", "strikethrough"]).use(angle_brackets.plugin)
 parser.block.ruler.before("table", "too_deep", _too_deep)
+parser.inline.ruler.before("link", "bracket_run", _bracket_run)
 parser.core.ruler.push("align_cells", _align_cells)
 parser.core.ruler.push("link_addresses", _link_addresses)
 parser.add_render_rule("image", _image_or_player)

@@ -1,6 +1,7 @@
 import pytest
 
 from articles import markdown
+from articles.markdown.parser import parser
 from articles.models import Article
 from tests.articles.test_writing import ARTICLES, FORM
 
@@ -118,3 +119,15 @@ def test_the_api_keeps_the_first_indent_and_warns(api, editor):
     answer = api(editor).post("/api/v1/articles/", fields, format="json").json()
     assert answer["body"] == fields["body"].rstrip()
     assert len(answer["warnings"]) == 1
+
+
+@pytest.mark.parametrize(("unit", "most_steps"), [("[", 1), ("[a", 50)])
+def test_open_brackets_stay_and_cost_few_steps_each(unit, most_steps, monkeypatch):
+    steps, skip = [], parser.inline.skipToken
+    monkeypatch.setattr(parser.inline, "skipToken", lambda state: steps.append(skip(state)))
+    assert parser.render(unit * 2000) == f"<p>{unit * 2000}</p>\n"
+    assert len(steps) < 2000 * most_steps
+
+
+def test_a_links_words_may_hold_brackets():
+    assert ">a [b [c]]</a>" in markdown.render("[[[a [b [c]]](/tea/)")
