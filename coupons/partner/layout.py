@@ -10,6 +10,7 @@ from openpyxl.utils import get_column_letter
 from coupons.codes import CODE, normalise
 from coupons.partner.cells import code_in, shown
 from coupons.partner.files import BadList, Row
+from readingsite.core.folding import tidy
 
 KINDS = "COUPON|VOUCHER|PROMO|PROMOTION|DISCOUNT|GIFT|GIFTCARD|REDEEM|REDEMPTION"
 HEADING = re.compile(
@@ -152,5 +153,5 @@ def _refuse_if_code(row: Row, index: int, *, words_are_titles: bool) -> None:
 
 
 def _describe(index: int, header: Row, first: Row) -> str:
-    sample = ", ".join(filter(None, [shown(header.cell(index)), shown(first.cell(index))]))
+    sample = ", ".join(filter(None, [shown(tidy(header.cell(index))), shown(tidy(first.cell(index)))]))
     return f"{get_column_letter(index + 1)} ({sample})"

@@ -253,3 +253,9 @@ def test_a_workbook_that_unpacks_too_large_is_not_opened(monkeypatch):
     monkeypatch.setattr(files, "MOST_UNPACKED_MIB", 0)
     with pytest.raises(BadList, match="too large once unpacked"):
         read(SAME["xlsx"])
+
+
+def test_a_columns_sample_shows_no_invisible_marks():
+    with pytest.raises(WhichColumn) as asked:
+        read("name,mobile\nLi,\u202d13800138000\u202c\nWu,\u202d13900139000\u202c\n")
+    assert "B (mobile, 13800138000)" in str(vars(asked.value))
