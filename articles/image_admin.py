@@ -41,5 +41,7 @@ class ImageInline(TabularInline):
     def markdown(self, image: Image) -> Any:
         if not image.pk or not image.file._committed:
             return _("Save to get the text to paste.")
+        if not image.file.storage.exists(str(image.file.name)):
+            return _("This image's file is missing, so readers cannot see it. Choose the file again.")
         description = re.sub(r"([\\\[\]`<])", r"\\\1", image.description)
         return format_html('<code class="rs-code">![{}]({})</code>', description, image.file.url)
