@@ -18,7 +18,7 @@ django.setup(set_prefix=False)
 from articles.reading import visitors  # noqa: E402
 from readingsite.accounts.sessions import SessionStore  # noqa: E402
 from readingsite.core.public_pages import PageCache  # noqa: E402
-from readingsite.core.sql import refresh_connection  # noqa: E402
+from readingsite.core.sql import refresh_connection_in_a_crowd  # noqa: E402
 from readingsite.core.static_files import collect_if_changed  # noqa: E402
 
 collect_if_changed()
@@ -53,7 +53,7 @@ def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]
     elif hasattr(route.func, "is_public"):
         return page_cache.serve(environ, start_response)
     elif route.url_name in FAST_ROUTES and not _needs_middleware(environ.get("HTTP_COOKIE", "")):
-        refresh_connection()
+        refresh_connection_in_a_crowd()
         request = WSGIRequest(environ)
         request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
         response = route.func(request, **route.kwargs)

@@ -13,7 +13,7 @@ from articles.reading.models import ReaderDay
 from articles.reading.tokens import Ticket
 from readingsite.core import clock
 from readingsite.core.outcomes import Outcome, Refused
-from readingsite.core.plain_sql import partial_row
+from readingsite.core.plain_sql import partial_row, stored_time
 from readingsite.core.redis import RedisDown
 from readingsite.core.sql import refresh_connection
 
@@ -44,7 +44,7 @@ def open_reading(
         article.pk,
         reader_id,
         visitor,
-        connection.ops.adapt_datetimefield_value(opened_at),
+        stored_time(opened_at),
         day.isoformat(),
     ]
     with connection.cursor() as cursor:

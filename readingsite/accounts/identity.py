@@ -10,10 +10,11 @@ from rest_framework.authentication import SessionAuthentication, TokenAuthentica
 
 from readingsite.accounts.models import User
 from readingsite.core.outcomes import Outcome, Refused
+from readingsite.core.plain_sql import fetch, partial_row
 from readingsite.core.sql import exact_key
 
-ACCOUNT = """SELECT id, password, password_upgrade, is_active, is_frozen, signup_channel
-    FROM accounts_user WHERE id = %s"""
+COLUMNS = ("id", "password", "password_upgrade", "is_active", "is_frozen", "signup_channel")
+ACCOUNT = f"SELECT {', '.join(COLUMNS)} FROM accounts_user WHERE id = %s"
 
 
 class Caller(NamedTuple):
@@ -40,15 +41,19 @@ def _is_signed_in(session: Any, user: User) -> bool:
 
 def _plainly_valid(session: Any) -> User | None:
     """auth.get_user's usual case, without the third of a win that it spends building its query."""
-    for user in User.objects.raw(ACCOUNT, [int(session[auth.SESSION_KEY])]):
+    for row in fetch(ACCOUNT, [int(session[auth.SESSION_KEY])]):
+        user = partial_row(User, **dict(zip(COLUMNS, row, strict=True)))
         if _is_signed_in(session, user):
             return user
     return None
 
 
+def _by_token(request: Any) -> Any:
+    return "HTTP_AUTHORIZATION" in request.META and CachedTokens().authenticate(request)
+
+
 def identify(request: Any) -> Caller:
-    by_token: Any = CachedTokens().authenticate(request)
-    if by_token:
+    if by_token := _by_token(request):
         return by_token
     reader_id = request.session.get(auth.SESSION_KEY)
     if reader_id is None:
@@ -67,8 +72,8 @@ def identify(request: Any) -> Caller:
 
 def claimed_reader(request: Any) -> int | None:
     """For a view that visitors may call too. It reads the account itself, and gives it to `confirms`."""
-    if "HTTP_AUTHORIZATION" in request.META and (caller := CachedTokens().authenticate(request)):
-        request.token_reader_id = caller.verify().pk  # type: ignore[attr-defined]
+    if caller := _by_token(request):
+        request.token_reader_id = caller.verify().pk
         return request.token_reader_id
     reader_id = request.session.get(auth.SESSION_KEY)
     return reader_id and int(reader_id)

@@ -4,17 +4,16 @@ from types import SimpleNamespace
 from typing import Any
 
 from django.contrib.sessions.backends import cached_db
-from django.db import connection
 from django.utils import timezone
 
-from readingsite.core.plain_sql import fetch, moment
+from readingsite.core.plain_sql import fetch, moment, stored_time
 
 LOAD = "SELECT session_data, expire_date FROM django_session WHERE session_key = %s AND expire_date > %s"
 
 
 class SessionStore(cached_db.SessionStore):
     def _get_session_from_db(self) -> Any:
-        now = connection.ops.adapt_datetimefield_value(timezone.now())
+        now = stored_time(timezone.now())
         for data, expires_at in fetch(LOAD, [self.session_key, now]):
             return SimpleNamespace(session_data=data, expire_date=moment(expires_at))
         self._session_key = None

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from django.core import exceptions as django_errors
@@ -38,10 +39,18 @@ OUTCOME_OF_ERROR: dict[type[Exception], Outcome] = {
 }
 
 
+to_json = json.JSONEncoder(default=str).encode
+
+
+@cache
+def _counter(outcome: Outcome) -> Any:
+    return counters.outcomes.labels(outcome.value)
+
+
 def answer(outcome: Outcome, *, status: int | None = None, detail: Any = None, **extra: Any) -> HttpResponse:
-    counters.outcomes.labels(outcome.value).inc()
+    _counter(outcome).inc()
     body = {"outcome": outcome, "detail": str(detail or outcome.detail), **extra}
-    response = HttpResponse(json.dumps(body, default=str), "application/json", status or outcome.status)
+    response = HttpResponse(to_json(body).encode(), "application/json", status or outcome.status)
     if outcome is Outcome.UNAVAILABLE:
         response["Retry-After"] = "1"
     elif outcome is Outcome.TOO_MANY:

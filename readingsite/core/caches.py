@@ -8,12 +8,10 @@ from django.core.cache.backends.dummy import DummyCache
 from django.core.cache.backends.locmem import LocMemCache
 from django_redis.cache import RedisCache
 
-from readingsite.core.redis import RedisDown, execute, guarded
+from readingsite.core.redis import RedisDown, Script, execute, guarded
 
-
-@guarded
-def _get(key: str) -> bytes | None:
-    return execute("GET", key)
+_count = Script(__file__, "count")
+_execute = guarded(execute)
 
 
 class TolerantCache(BaseCache):
@@ -58,6 +56,15 @@ class LimitCache(TolerantCache):
 
     stand_in = LocMemCache("limits", {"OPTIONS": {"MAX_ENTRIES": 50_000}})
 
+    @classmethod
+    def count(cls, key: str, seconds: int) -> int:
+        """Adds one, in one round trip. Every arrival comes through here."""
+        try:
+            return _count([cls.stand_in.make_key(key)], [seconds])
+        except RedisDown:
+            cls.stand_in.add(key, 0, seconds)
+            return cls.stand_in.incr(key)
+
 
 class SessionCache(TolerantCache):
     """A copy of what SQL says about who is signed in. In an outage, SQL answers."""
@@ -69,11 +76,18 @@ class SessionCache(TolerantCache):
     def get(self, key: str, default: Any = None, version: int | None = None) -> Any:
         """Every grab comes through here, so it takes the short way to Redis."""
         try:
-            stored = _get(self.make_key(key, version))
+            stored = _execute("GET", self.make_key(key, version))
         except RedisDown:
             return default
         return default if stored is None else self.redis.client.decode(stored)
 
     def set(self, key: str, value: Any, timeout: Any = DEFAULT_TIMEOUT, version: int | None = None) -> None:
         seconds = timeout if isinstance(timeout, int) else self.MAX_SECONDS
-        super().set(key, value, min(seconds, self.MAX_SECONDS), version)
+        if seconds <= 0:
+            self.delete(key, version)
+            return
+        try:
+            stored = self.redis.client.encode(value)
+            _execute("SET", self.make_key(key, version), stored, "EX", min(seconds, self.MAX_SECONDS))
+        except RedisDown:
+            self.delete(key, version)  # A full Redis would go on giving the old value.

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from rest_framework import exceptions
 from rest_framework.views import APIView
 
-from readingsite.core.api import exception_handler
+from readingsite.core.api import answer, exception_handler
 from readingsite.core.limits import BODY_BYTES, declared_bytes, too_large
 from readingsite.core.outcomes import Outcome, Refused
 
@@ -40,6 +40,11 @@ def in_callers_language(request: HttpRequest) -> translation.override:
 def sentence(outcome: Outcome, language: str) -> str:
     with translation.override(language):
         return str(outcome.detail)
+
+
+def plain_answer(request: HttpRequest, outcome: Outcome, **extra: Any) -> HttpResponse:
+    """With the outcome's own sentence, and without the cost of switching language."""
+    return answer(outcome, detail=sentence(outcome, language_of(request.META)), **extra)
 
 
 def invalid(name: str, message: Any) -> Refused:

@@ -5,18 +5,20 @@ from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
-from django.core.cache import cache
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
+from readingsite.core.caches import LimitCache
 from readingsite.core.clock import now_ms
-from readingsite.core.outcomes import Outcome, Refused
+from readingsite.core.outcomes import Outcome, Refused, worded
 from readingsite.core.pages import refusal_page
 
 MIB = 1024 * 1024
 BODY_BYTES = 2 * MIB
 UPLOAD_BYTES = 20 * MIB
+TOO_MANY = gettext_lazy("Too many: the limit is %(limit)s a minute.")
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -61,10 +63,5 @@ def client_address(request: HttpRequest) -> str:
 
 
 def limit_per_minute(key: str, limit: int) -> None:
-    key = f"limit:{key}:{now_ms() // 60_000}"
-    try:
-        count = 1 if cache.add(key, 1, 120) else cache.incr(key)
-    except ValueError:  # Redis went or came back between the two calls.
-        count = 1
-    if count > limit:
-        raise Refused(Outcome.TOO_MANY, _("Too many: the limit is %(limit)s a minute.") % {"limit": limit})
+    if LimitCache.count(f"limit:{key}:{now_ms() // 60_000}", 120) > limit:
+        raise Refused(Outcome.TOO_MANY, worded(TOO_MANY, limit=limit))

@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import Any, Self
 
+from django.utils.functional import lazy
 from django.utils.translation import gettext_lazy as _
 
 
@@ -69,3 +70,11 @@ class Refused(Exception):
 
     def __str__(self) -> str:
         return str(self.detail)
+
+
+def worded(sentence: Any, **figures: Any) -> Any:
+    """Fills in a lazy sentence when it is shown: a fast view chooses its language only then."""
+    return _fill_in(sentence, figures)
+
+
+_fill_in = lazy(lambda sentence, figures: str(sentence) % figures, str)

@@ -19,6 +19,11 @@ def fetch(sql: str, values: Sequence[Any] | None = None) -> Sequence[tuple[Any, 
         return cursor.fetchall()
 
 
+def stored_time(when: datetime) -> str:
+    """As Django stores a time in SQLite and MySQL."""
+    return str(when.astimezone(UTC).replace(tzinfo=None))
+
+
 def moment(stored: datetime | str) -> datetime:
     """A time as a driver gives it: in UTC without saying so, and from SQLite sometimes as text."""
     return (datetime.fromisoformat(stored) if isinstance(stored, str) else stored).replace(tzinfo=UTC)

@@ -1,9 +1,11 @@
 """The way to Redis for every store.py: the client, the outage guard and the script loader."""
 
 import hashlib
+import os
 import re
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -21,9 +23,14 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 REST_SECONDS = 2.0
+# No Redis stops and starts again in less, so a connection that answered since then needs no test.
+JUST_USED_SECONDS = 0.02
 FAILURES = (exceptions.RedisError, exceptions.RedisClusterException, ConnectionInterrupted)
 # The states of the server that can stop a sound script. Before Redis 7 they come inside a script's error.
 SERVER_STATES = re.compile(r"\b(OOM|READONLY|MISCONF|NOREPLICAS|MASTERDOWN|CLUSTERDOWN)\b")
+
+_just_used: list[tuple[Any, float]] = []
+os.register_at_fork(after_in_child=_just_used.clear)
 
 
 class RedisDown(Refused):
@@ -59,6 +66,7 @@ def _leave_if_demoted(error: BaseException) -> None:
     """After a failover the address leads to the new primary, but open connections stay with the old one."""
     is_replica = isinstance(error, exceptions.ReadOnlyError) or "READONLY" in str(error)
     if is_replica and not isinstance(client(), RedisCluster):
+        _return_borrowed()
         client().connection_pool.disconnect(inuse_connections=False)
 
 
@@ -97,13 +105,31 @@ def client() -> Any:
     return get_redis_connection("scripts")
 
 
+def _borrow(pool: Any) -> Any:
+    """The pool tests each connection that it lends, which costs a crowd more than its commands do."""
+    with suppress(IndexError):
+        connection, used_at = _just_used.pop()
+        if time.monotonic() - used_at < JUST_USED_SECONDS:
+            return connection
+        pool.release(connection)
+    return pool.get_connection()
+
+
+def _return_borrowed() -> None:
+    with suppress(IndexError):
+        while True:
+            connection, _ = _just_used.pop()
+            connection.disconnect()
+            client().connection_pool.release(connection)
+
+
 def execute(*command: Any) -> Any:
     """One command and its raw reply. Packing it in C and skipping the client's layers halves its cost."""
     redis = client()
     if isinstance(redis, RedisCluster):
         return redis.execute_command(*command)
     packed = hiredis.pack_command(command)
-    connection = redis.connection_pool.get_connection()
+    connection = _borrow(redis.connection_pool)
     try:
         connection.send_packed_command([packed])
         return connection.read_response()
@@ -113,7 +139,7 @@ def execute(*command: Any) -> Any:
         connection.disconnect()  # Or the next caller might read this command's reply.
         raise
     finally:
-        redis.connection_pool.release(connection)
+        _just_used.append((connection, time.monotonic()))
 
 
 class Script:

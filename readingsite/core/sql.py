@@ -8,7 +8,15 @@ from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-from django.db import InterfaceError, OperationalError, ProgrammingError, connection, models
+from django.db import (
+    DEFAULT_DB_ALIAS,
+    InterfaceError,
+    OperationalError,
+    ProgrammingError,
+    connection,
+    connections,
+    models,
+)
 from django.db.backends.signals import connection_created
 from django.dispatch import receiver
 
@@ -73,6 +81,15 @@ def refresh_connection() -> None:
     """What Django does round each request, for code that runs outside its request cycle."""
     if not connection.in_atomic_block:
         connection.close_if_unusable_or_obsolete()
+
+
+def refresh_connection_in_a_crowd() -> None:
+    """The same, at most twice a second while all is well: each time costs a ping before the next query."""
+    link: Any = connections[DEFAULT_DB_ALIAS]
+    now = time.monotonic()
+    if link.errors_occurred or now - vars(link).get("refreshed_at", 0) > 0.5:
+        link.refreshed_at = now
+        refresh_connection()
 
 
 def lock_in_order(model: type[M], ids: Iterable[int]) -> list[M]:

@@ -15,9 +15,9 @@ from rest_framework.serializers import Serializer
 
 from articles.models import Article
 from readingsite.accounts.identity import identify
-from readingsite.core.api import MomentField, answer, refusals, validated
+from readingsite.core.api import MomentField, refusals, validated
 from readingsite.core.channels import channel_of, share_link
-from readingsite.core.fast_views import FastView, in_callers_language
+from readingsite.core.fast_views import FastView, plain_answer
 from readingsite.core.guard.fingerprints import fingerprint
 from readingsite.core.limits import client_address
 from readingsite.core.models import RequestTerms
@@ -148,9 +148,12 @@ class GrabView(FastView):
 
     def post(self, request: Any, id: str) -> HttpResponse:
         claimant = Claimant(*identify(request), lambda: (channel_of(request), client_address(request)))
-        with in_callers_language(request):
-            try:
-                outcome, amount_fen, code = grab(self.kind, id, claimant)
-            except Refused as refusal:  # Worded here, since switching language twice is slow.
-                return answer(refusal.outcome, detail=refusal.detail, **refusal.extra)
-            return answer(outcome, amount=yuan(amount_fen)) if amount_fen else answer(outcome, code=code)
+        try:
+            outcome, amount_fen, code = grab(self.kind, id, claimant)
+        except Refused as refusal:
+            if refusal.detail is not refusal.outcome.detail:
+                raise
+            return plain_answer(request, refusal.outcome, **refusal.extra)
+        if amount_fen:
+            return plain_answer(request, outcome, amount=yuan(amount_fen))
+        return plain_answer(request, outcome, code=code)

@@ -10,13 +10,13 @@ from allauth.socialaccount.models import SocialAccount
 from django.conf import settings
 from django.db import Error
 from django.utils import timezone
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
 from articles.reading.live_time import seconds_read
 from readingsite.accounts.models import User
 from readingsite.core import clock, slow_work
 from readingsite.core.logs import log_outage
-from readingsite.core.outcomes import Outcome, Refused
+from readingsite.core.outcomes import Outcome, Refused, worded
 from readingsite.core.redis import RedisDown
 from readingsite.core.sql import SQL_FAILURES
 from readingsite.pool import loading, win_sql
@@ -122,7 +122,7 @@ def _check_terms(reward: GrabTerms, reader: User) -> None:
 def _next_place(wins_today: int) -> int:
     if wins_today >= settings.DAILY_WINS_PER_READER:
         detail = _("You have reached today's limit of %(limit)s wins. Come back tomorrow.")
-        raise Refused(Outcome.DAILY_LIMIT, detail % {"limit": settings.DAILY_WINS_PER_READER})
+        raise Refused(Outcome.DAILY_LIMIT, worded(detail, limit=settings.DAILY_WINS_PER_READER))
     return wins_today + 1
 
 

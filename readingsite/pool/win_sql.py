@@ -1,16 +1,28 @@
 """A winner's three statements. They are written out because building them cost more than running them."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from django.db import IntegrityError, connection
 from django.utils import timezone
 
+from readingsite.core.plain_sql import fetch, moment, partial_row, stored_time
 from readingsite.core.sql import retry_deadlocks
 from readingsite.pool.models import Reward
 
-GRAB_TERMS = """
-    SELECT id, kind, public_id, status, opens_at, closes_at, article_id, min_read_seconds, wechat_only,
+TERMS = (
+    "id",
+    "kind",
+    "public_id",
+    "status",
+    "opens_at",
+    "closes_at",
+    "article_id",
+    "min_read_seconds",
+    "wechat_only",
+)
+GRAB_TERMS = f"""
+    SELECT {", ".join(TERMS)},
         EXISTS (SELECT 1 FROM pool_pause) AS all_paused,
         (SELECT COUNT(*) FROM pool_unit WHERE reader_id = %s AND won_on = %s) AS wins_today
     FROM pool_reward WHERE public_id = %s AND kind = %s
@@ -48,10 +60,11 @@ def _day(now: datetime) -> str:
 
 
 def grab_terms(kind: str, public_id: str, *, reader_id: int, now: datetime) -> GrabTerms | None:
-    reward: Any = next(iter(Reward.objects.raw(GRAB_TERMS, [reader_id, _day(now), public_id, kind])), None)
-    if reward:
-        reward.read_at = now
-    return reward
+    for row in fetch(GRAB_TERMS, [reader_id, _day(now), public_id, kind]):
+        values = dict(zip((*TERMS, "all_paused", "wins_today"), row, strict=True))
+        values |= {name: moment(values[name]) for name in TERMS if name.endswith("_at") and values[name]}
+        return partial_row(GrabTerms, read_at=now, **values)
+    return None
 
 
 @retry_deadlocks
@@ -66,7 +79,7 @@ def take(
     address: str | None,
 ) -> bool:
     """In autocommit, on a row that no other winner touches. False unless it is free and the keys allow."""
-    won_at = connection.ops.adapt_datetimefield_value(now)
+    won_at = stored_time(now)
     try:
         with connection.cursor() as cursor:
             cursor.execute(TAKE, [reader_id, won_at, _day(now), place, channel, address, unit_id, reward_id])
@@ -76,7 +89,4 @@ def take(
 
 
 def unit(unit_id: int, reward_id: int) -> UnitRow | None:
-    with connection.cursor() as cursor:
-        cursor.execute(UNIT, [unit_id, reward_id])
-        row = cursor.fetchone()
-    return UnitRow(*row) if row else None
+    return next(map(UnitRow._make, fetch(UNIT, [unit_id, reward_id])), None)

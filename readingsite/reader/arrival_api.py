@@ -1,6 +1,5 @@
 """POST arrivals/: every public page calls it once, and readingsite.wsgi reaches it before any middleware."""
 
-import json
 import re
 from contextlib import suppress
 from typing import Any
@@ -15,7 +14,7 @@ from rest_framework.permissions import AllowAny
 
 from articles.reading.beat_api import credit
 from articles.reading.visitors import remember_visitor, visitor_of
-from readingsite.core.api import refusals
+from readingsite.core.api import refusals, to_json
 from readingsite.core.channels import channel_of, clean_tag, remember_channel
 from readingsite.core.fast_views import FastView, invalid, json_object, language_of
 from readingsite.core.outcomes import Outcome, Refused
@@ -69,9 +68,9 @@ class ArrivalView(FastView):
         answer["reading"] = arrival.open_reading(tag or channel_of(request)) if body.get("open") else None
         answer["interval"] = settings.BEAT_INTERVAL
         answer["notices"] = [{"level": each.level_tag, "text": str(each)} for each in get_messages(request)]
-        response = HttpResponse(json.dumps(answer, default=str).encode(), "application/json")
+        response = HttpResponse(to_json(answer).encode(), "application/json")
         response["Cache-Control"] = "no-store"
-        if arrival.visitor and answer["reading"]:
+        if arrival.visitor and arrival.visitor != known_visitor:
             remember_visitor(response, arrival.visitor)
         if tag:
             remember_channel(response, tag)
