@@ -44,7 +44,8 @@ def body_limit_middleware(get_response: Handler) -> Handler:
 
 
 def validate_upload(file: Any) -> None:
-    if file.size > UPLOAD_BYTES:
+    is_stored = getattr(file, "_committed", False)  # Checked when it came, and perhaps gone from the disk.
+    if not is_stored and file.size > UPLOAD_BYTES:
         raise ValidationError(too_large("20 MiB"))
 
 

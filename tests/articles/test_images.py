@@ -195,3 +195,13 @@ def test_clean_images_rewrites_older_uploads_once_and_only_when_told(db):
 def test_an_odd_media_path_is_not_found(desk, path):
     upload(desk, "a.png", picture())
     assert desk.get(f"/media/{path.format(Image.objects.get().file.name)}").status_code == 404
+
+
+def test_an_article_whose_picture_is_gone_from_the_disk_says_so_and_can_be_saved(desk, shown):
+    image, save = shown
+    Path(image.file.path).unlink()
+    assert "file is missing" in desk.get(f"{ARTICLES}{image.article_id}/change/").text
+    assert save({"title": "Renamed"}).status_code == 302
+    assert Article.objects.get().title == "Renamed"
+    save({"images-0-file": SimpleUploadedFile("b.png", picture())})
+    assert Path(Image.objects.get().file.path).exists()
