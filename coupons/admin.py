@@ -10,12 +10,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action, display
 from unfold.forms import BaseDialogForm
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminIntegerFieldWidget
 
-from coupons import code_admin, shop_admin  # noqa: F401  Registers codes, redemptions and shops.
+from coupons import added_shops, code_admin, shop_admin  # noqa: F401  Registers codes, redemptions and shops.
 from coupons.models import MOST_CODES, Coupon, Shop
 from readingsite.core.admin_tools import confirmed
 from readingsite.core.money import price
@@ -118,7 +119,7 @@ class CouponAdmin(RewardAdmin):
         SHOPS,
         *TERMS,
     ]
-    actions_detail = ["upload_codes", "change_stock", *RewardAdmin.actions_detail]
+    actions_detail = ["upload_codes", "change_stock", "add_shops", *RewardAdmin.actions_detail]
     OFFERED = RewardAdmin.OFFERED | {"change_stock": Coupon.RUNNING}
 
     def get_fieldsets(self, request: HttpRequest, obj: Coupon | None = None) -> Any:
@@ -136,7 +137,15 @@ class CouponAdmin(RewardAdmin):
     def offers(self, action_name: str, obj: Any) -> bool:
         if action_name == "upload_codes":
             return obj.source == Coupon.Source.PARTNER and obj.status != Coupon.Status.CLOSED
+        if action_name == "add_shops":
+            return added_shops.addable(obj).exists()
         return super().offers(action_name, obj)
+
+    def check_draft(self, reward: Any) -> None:
+        # Publishing brings a late closing time forward.
+        for name, reason in _contradictions(forms.model_to_dict(reward, exclude=["closes_at"])):
+            words = {"field": capfirst(reward._meta.get_field(name).verbose_name), "reason": reason}
+            raise ValidationError(_("It is not published. Correct “%(field)s” first. %(reason)s") % words)
 
     @action(description=_("Upload codes"), permissions=["change"], icon="upload")
     def upload_codes(self, request: HttpRequest, object_id: str) -> HttpResponse:
@@ -157,3 +166,15 @@ class CouponAdmin(RewardAdmin):
         stock.set_stock(coupon, new_stock, by=request.user)
         background.run(partial(stock.restock, coupon), units=max(new_stock, coupon.stock))
         messages.success(request, _("The stock is changed from %(old)s to %(new)s.") % change)
+
+    @confirmed(
+        _("Add shops"),
+        _("Its codes, claimed or not, become good at these shops too. A shop cannot be taken off again."),
+        permissions=["change"],
+        form=added_shops.AddShopsForm,
+        icon="add_business",
+        figures=added_shops.figures,
+    )
+    def add_shops(self, request: Any, coupon: Coupon, shops: Any) -> None:
+        added_shops.add(coupon, shops, by=request.user)
+        messages.success(request, next(added_shops.figures(coupon)))

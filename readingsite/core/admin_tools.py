@@ -15,6 +15,8 @@ from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import reverse
+from django.utils import translation
+from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 from unfold.admin import ModelAdmin
 from unfold.decorators import action
@@ -132,6 +134,16 @@ class Admin(ModelAdmin):
             messages.error(request, _("That filter or page is not valid, so the whole list is shown."))
             raise IncorrectLookupParameters from error
         return changelist
+
+    def construct_change_message(self, *args: Any, **kwargs: Any) -> Any:
+        """History translates a field's stored label, and the catalogue has it without its capital."""
+        message = super().construct_change_message(*args, **kwargs)
+        with translation.override(None):
+            names = [str(field.verbose_name) for field in (*self.opts.fields, *self.opts.many_to_many)]
+        by_label = {capfirst(name): name for name in names}
+        for changed in (part["changed"] for part in message if "changed" in part):
+            changed["fields"] = [by_label.get(label, label) for label in changed["fields"]]
+        return message
 
     def link_warning(self, obj: Any) -> str:
         """Why readers cannot follow the object's link yet, if so."""

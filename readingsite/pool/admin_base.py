@@ -173,6 +173,9 @@ class RewardAdmin(Admin):
     def offers(self, action_name: str, obj: Reward) -> bool:
         return obj.status in self.OFFERED.get(action_name, Status.values)
 
+    def check_draft(self, reward: Any) -> None:
+        """Raises ValidationError for terms that the form would refuse. A copy has not been through it."""
+
     @confirmed(
         _("Publish"),
         _("It is published as last saved. After that its value and its conditions cannot change."),
@@ -186,6 +189,7 @@ class RewardAdmin(Admin):
             stock.lock(reward)
             if version_of(self.object_or_404(request, str(reward.pk))) != agreed:
                 raise Refused(Outcome.WRONG_STATE, changed_meanwhile())
+            self.check_draft(reward)
             lifecycle.begin_publishing(reward, by=request.user)
         background.run(partial(stock.restock, reward), units=reward.stock)
         messages.success(request, _("It is published."))

@@ -54,6 +54,7 @@ ROUTES = {
     **model("redpackets/redpacket", OFFICE, EDITOR, **REWARD_BUTTONS),
     **model("redpackets/share", OFFICE, reverse=FINANCE),
     **model("coupons/coupon", OFFICE, EDITOR, upload_codes=EDITOR, change_stock=EDITOR, **REWARD_BUTTONS),
+    "admin/coupons/coupon/*/add_shops/": EDITOR,
     **model("coupons/code", FINANCE, reverse=FINANCE),
     "admin/coupons/code/import/*/": EDITOR,
     **model("coupons/redemption", FINANCE, roll_back=CASHIER | FINANCE),

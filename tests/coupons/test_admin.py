@@ -1,10 +1,12 @@
 import pytest
 
+from coupons import redeeming
 from coupons.models import Coupon
 from readingsite.pool import lifecycle
 from tests.support import make
 
 COUPONS = "/admin/coupons/coupon/"
+CONFIRM = {"_form_submitted": "on"}
 DRAFT = {"title": "Tea", "source": "generated", "stock": 5}
 
 
@@ -86,3 +88,39 @@ def test_a_partners_stock_can_be_raised_as_far_as_its_list(desk):
     for new_stock in (2, 5, 6):
         desk.post(f"{COUPONS}{coupon.pk}/change_stock/", {"_form_submitted": "true", "new_stock": new_stock})
     assert (Coupon.objects.get().stock, coupon.units.filter(state="free").count()) == (5, 5)
+
+
+def test_a_copy_with_contradictory_terms_is_not_published_until_they_are_corrected(desk):
+    copy = lifecycle.duplicate(make.coupon(amount_off_fen=10_000, max_discount_fen=500))
+    url = f"{COUPONS}{copy.pk}/"
+    assert "It is not published" in desk.post(f"{url}publish/", CONFIRM, follow=True).text
+    assert Coupon.objects.get(pk=copy.pk).status == "draft"
+    desk.post(f"{url}change/", DRAFT | {"amount_off_fen": "100"})
+    desk.post(f"{url}publish/", CONFIRM)
+    assert Coupon.objects.get(pk=copy.pk).status == "live"
+
+
+def test_a_new_branch_takes_a_code_that_was_already_claimed(desk, north, south, reader):
+    coupon = make.coupon()
+    coupon.shops.add(north.shop)
+    code, url = make.win(coupon, reader).code, f"{COUPONS}{coupon.pk}/"
+    assert "Add shops" in desk.get(f"{url}change/").text
+    desk.post(f"{url}add_shops/", CONFIRM | {"shops": [south.shop.pk]})
+    assert set(coupon.shops.all()) == {north.shop, south.shop}
+    made = redeeming.redeem(code=code, order_id="1", order_total_fen=900, by=south.account).redemption
+    assert made.shop == south.shop
+    assert "+ South shop" in desk.get(f"{url}history/").text
+    assert "Add shops" not in desk.get(f"{url}change/").text
+
+
+def test_a_coupon_for_every_shop_is_not_narrowed_by_adding_one(desk, north):
+    coupon = make.coupon()
+    assert "Add shops" not in desk.get(f"{COUPONS}{coupon.pk}/change/").text
+    desk.post(f"{COUPONS}{coupon.pk}/add_shops/", CONFIRM | {"shops": [north.shop.pk]})
+    assert not coupon.shops.exists()
+
+
+def test_the_history_names_a_changed_field_in_chinese(desk):
+    url = f"{COUPONS}{make.coupon(publish=False).pk}/"
+    desk.post(f"{url}change/", DRAFT | {"amount_off_fen": "6"})
+    assert "立减金额（元）" in desk.get(f"{url}history/", headers={"Accept-Language": "zh-hans"}).text
