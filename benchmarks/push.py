@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import partial
+from operator import methodcaller
 from statistics import median
 
 from benchmarks import cost
@@ -57,7 +58,7 @@ def _push(version: Version, count: int) -> Steps:
 
     everyone("arriving", story.open_on)
     version.backdate(phones, SECONDS)
-    everyone(f"{len(BEATS)} beats", lambda phone: [phone.beat(total) for total in BEATS])
+    everyone(f"{len(BEATS)} beats", _read)
     everyone("packet's page", lambda phone: phone.open_packet(story.packet, "ready"))
     everyone("grabbing", lambda phone: phone.grab(story.packet))
     with version.metered() as steps["the winners"]:
@@ -69,9 +70,14 @@ def _push(version: Version, count: int) -> Steps:
     return steps
 
 
+def _read(phone: Phone) -> None:
+    for total in BEATS:
+        phone.beat(total)
+
+
 def _see_who_won(phones: list[Phone], packet: str) -> None:
     for look in range(LOOKS):
-        again = together(phones, partial(lambda look, phone: phone.look_at_winners(packet, look), look))
+        again = together(phones, methodcaller("look_at_winners", packet, look))
         phones = [phone for phone, wants_more in zip(phones, again, strict=True) if wants_more]
         if not phones:
             break

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from django.conf import settings
 from django.contrib.auth import BACKEND_SESSION_KEY, HASH_SESSION_KEY, SESSION_KEY
 from django.contrib.sessions.backends.cached_db import SessionStore
 from django.contrib.sessions.models import Session
@@ -42,7 +41,7 @@ def accounts(count: int, **fields: Any) -> Sequence[int]:
 def signed_in(count: int, **fields: Any) -> list[Reader]:
     readers = [Reader(pk, secrets.token_hex(16)) for pk in accounts(count, **fields)]
     login = {
-        BACKEND_SESSION_KEY: settings.AUTHENTICATION_BACKENDS[0],
+        BACKEND_SESSION_KEY: "django.contrib.auth.backends.ModelBackend",  # The baseline knows no other.
         HASH_SESSION_KEY: User().get_session_auth_hash(),
     }
     encode, tomorrow = SessionStore().encode, timezone.now() + timedelta(days=1)
