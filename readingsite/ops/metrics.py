@@ -14,6 +14,7 @@ from readingsite.core.redis import RedisDown
 from readingsite.core.sql import SQL_FAILURES
 from readingsite.pool.loading import pool_of
 from readingsite.pool.models import Reward
+from readingsite.pool.survey import survey
 
 
 def gauge(name: str, meaning: str, value: float) -> Metric:
@@ -44,8 +45,8 @@ def _reading() -> Iterator[Metric]:
 
 
 def _rewards() -> Iterator[Metric]:
-    pools = [pool_of(reward).counts() for reward in Reward.objects.filter(status__in=Reward.RUNNING)]
-    holds = sum(counts.holds for counts in pools if counts)
+    pools = map(pool_of, Reward.objects.filter(status__in=Reward.RUNNING).only("kind", "public_id"))
+    holds = sum(glance.counts.holds for glance in survey(pools) if glance)
     yield gauge("holds", "Shares and codes handed out by Redis and not yet confirmed by SQL.", holds)
 
 
