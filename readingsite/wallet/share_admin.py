@@ -96,5 +96,8 @@ class ShareAdmin(ReadOnlyAdmin):
         icon="undo",
     )
     def reverse(self, request: Any, share: Share, reason: str, in_part: bool) -> None:
-        reverse_share(share, by=request.user, reason=reason, in_part=in_part)
-        messages.success(request, _("The win has been reversed."))
+        if kept_fen := reverse_share(share, by=request.user, reason=reason, in_part=in_part).kept_fen:
+            in_part_only = _("The win is reversed only in part. Not taken back: %(amount)s.")
+            messages.warning(request, in_part_only % {"amount": price(kept_fen)})
+        else:
+            messages.success(request, _("The win has been reversed."))

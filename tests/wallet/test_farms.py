@@ -17,6 +17,7 @@ def test_a_win_above_the_balance_is_reversed_in_part(desk, reader):
     settled(ask(reader, 200), "paid")
     page = press(desk, f"/admin/redpackets/share/{share.pk}/reverse/", reason="Why", in_part="on")
     assert "¥2.00 not taken back" in page.text
+    assert "only in part. Not taken back: ¥2.00." in page.text
     assert (balance_fen(reader.pk), books().reversed_fen, books().in_wallets_fen) == (0, 300, 0)
     assert ("reversed", 300) in [(e["kind"], e["fen"]) for e in history.entries(reader.pk)]
     assert not list(breaches())
