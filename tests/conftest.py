@@ -17,6 +17,7 @@ from tests.support.browser import browser, new_page, page  # noqa: F401
 from tests.support.cast import admin_user, api, cashier, editor, finance, other_reader, reader  # noqa: F401
 from tests.support.editing import desk, read, round_trips  # noqa: F401
 from tests.support.reading import clock  # noqa: F401
+from tests.support.webkit import webkit  # noqa: F401
 from tools.servers import Site, wait_until
 
 SITE_LOGS = {}  # This test's sites, and where its part of each one's log begins.
@@ -40,10 +41,12 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if "browser" in item.fixturenames:
             item.add_marker("browser")
+        if "webkit" in item.fixturenames:
+            item.add_marker("webkit")
         if "database_server" in item.fixturenames:
             item.add_marker("real_servers")
     if services.MODE != "real":
-        elsewhere = {"real_servers", "browser"} if services.IN_CI else {"real_servers"}
+        elsewhere = {"real_servers", "browser", "webkit"} if services.IN_CI else {"real_servers"}
         left_out = {item for item in items if elsewhere & {mark.name for mark in item.iter_markers()}}
         config.hook.pytest_deselected(items=list(left_out))
         items[:] = [item for item in items if item not in left_out]
