@@ -4,10 +4,11 @@ from allauth.account import views
 from django.urls import path
 
 from readingsite.accounts import password_views, wechat_views
+from readingsite.accounts.sign_out import sign_out
 
 urlpatterns = [
     path("login/", password_views.login, name="account_login"),
-    path("logout/", views.logout, name="account_logout"),
+    path("logout/", sign_out, name="account_logout"),
     path("signup/", password_views.signup, name="account_signup"),
     path("inactive/", views.account_inactive, name="account_inactive"),
     path("reauthenticate/", views.reauthenticate, name="account_reauthenticate"),

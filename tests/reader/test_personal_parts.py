@@ -126,3 +126,46 @@ def test_without_javascript_an_article_reads(live_server, new_page, article):
     page.goto(live_server.url + article.get_absolute_url())
     expect(page.locator("#article-body")).to_contain_text("A paragraph.")
     expect(page.get_by_text("Sign in")).to_be_visible()
+
+
+def test_an_open_article_earns_for_whoever_is_signed_in_on_coming_back(
+    timeline, article, reader, other_reader
+):
+    sign_in(timeline.page, reader, timeline.url)
+    timeline.open(article)
+    timeline.read(7)
+    timeline.hide()
+    sign_in(timeline.page, other_reader, timeline.url)
+    timeline.show()
+    timeline.read(10)
+    assert (credited(reader=reader), credited(reader=other_reader), timeline.shown) == ([7], [10], "0:10")
+
+
+def test_another_tab_forgets_a_reader_who_signs_out_even_offline(timeline, reader):
+    page, coupon = timeline.page, make.coupon()
+    code = make.win(coupon, reader).code
+    sign_in(page, reader, timeline.url)
+    timeline.open(coupon)
+    assert code in page.content()
+    timeline.hide()
+    tab = timeline.context.new_page()
+    tab.goto(f"{timeline.url}/accounts/logout/")
+    tab.click("main button")
+    tab.wait_for_url(f"{timeline.url}/")
+    timeline.context.set_offline(True)
+    timeline.show()
+    assert code not in page.content() and page.text_content("#reader-name") == ""
+    assert page.is_visible("#loading")
+
+
+def test_a_slow_answer_shows_no_false_state(timeline, reader):
+    page, held = timeline.page, []
+    sign_in(page, reader, timeline.url)
+    page.route("**/arrivals/", lambda route: held.append(route), times=1)
+    with page.expect_request("**/arrivals/"):
+        page.goto(timeline.url + make.packet().get_absolute_url())
+    page.clock.run_for(3000)
+    assert [page.is_visible(each) for each in ("#loading", "#grab", "text=Sign in")] == [True, False, False]
+    held[0].continue_()
+    timeline.settle()
+    assert [page.is_visible(each) for each in ("#loading", "#grab")] == [False, True]

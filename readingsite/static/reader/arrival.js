@@ -3,8 +3,14 @@
   const settings = document.currentScript.dataset, query = new URLSearchParams(location.search);
   const all = (selector) => [...document.querySelectorAll(selector)];
   const page = (document.getElementById("reading") || { dataset: {} }).dataset;
-  const TIMEOUT_MS = 20000, RETRIES = 5;
-  let channel = query.get("ch"), asking = 0, latest = 0, failures = 0;
+  const TIMEOUT_MS = 20000, SLOW_MS = 2500, RETRIES = 5;
+  const root = document.documentElement.dataset, cookie = (name) => (document.cookie.match(`\\b${name}=(\\w+)`) || [])[1];
+  // Signing in changes the one, and signing out the other.
+  const stamp = () => `${cookie("csrftoken")} ${cookie("signed_out")}`;
+  let channel = query.get("ch"), asking = 0, latest = 0, failures = 0, knownName, knownStamp;
+  root.menu = root.menu || "asking";
+
+  const sayLoading = (shown) => all("#loading").forEach((notice) => notice.hidden = !shown);
 
   // Storage may be turned off.
   function swap(name, value) {
@@ -17,18 +23,19 @@
   }
 
   function show({ reader, notices }) {
-    document.documentElement.dataset.menu = reader ? reader.menu.join(" ") : "visitor";
-    for (const name of all("#reader-name")) name.textContent = reader ? reader.name : "";
+    const name = reader ? reader.name : "";
+    root.menu = reader ? reader.menu.join(" ") : "visitor";
+    sayLoading(false);
+    for (const each of all("#reader-name")) each.textContent = name;
     for (const { level, text } of notices) {
       const notice = Object.assign(document.createElement("p"), { className: `notice ${level}`, textContent: text });
       notice.setAttribute("role", "status");
       document.getElementById("content").prepend(notice);
     }
-    // An external article keeps its reading in this tab, and the next person must not add to it.
-    const before = page.key && swap(`${page.key}:reader`, reader && reader.name);
-    if (before && before != (reader && reader.name)) {
-      document.dispatchEvent(new Event("reading:forget"));
-    }
+    // The next person must not add to this tab's reading. An external article keeps its own across loads.
+    const before = (page.key && swap(`${page.key}:reader`, name)) || knownName;
+    [knownName, knownStamp] = [name, stamp()];
+    if (before !== undefined && before != name) document.dispatchEvent(new Event("reading:forget"));
   }
 
   // The last page's beacon may still be on its way, so its beat comes along. A repeat does no harm.
@@ -38,6 +45,7 @@
     const body = { article: page.article, open, rewards, channel: channel || undefined, last_beat: beat && JSON.parse(beat) };
     let answer = {};
     setTimeout(() => stop.abort(), TIMEOUT_MS);
+    setTimeout(() => root.menu == "asking" && sayLoading(true), SLOW_MS);
     asking++;
     try {
       const headers = { "Content-Type": "application/json" };
@@ -45,6 +53,10 @@
     } catch (error) {} // No network, or a proxy's error page.
     asking--;
     if (!answer.rewards) {
+      if (root.menu == "asking") {
+        root.menu = "unknown";
+        sayLoading(answer.outcome != "not_found");
+      }
       // The counter tries an opening again by itself.
       if (!open && answer.outcome != "not_found" && ++failures <= RETRIES) setTimeout(ask, (1 + Math.random()) * 1000 * 2 ** failures);
     } else if (turn == latest) {
@@ -66,7 +78,16 @@
     if (content) document.getElementById("history").replaceWith(content);
   }
 
+  // At once, since the answer may be slow or never come.
+  function forgetWhoLeft() {
+    if (knownStamp === undefined || knownStamp == stamp() || "refreshes" in settings) return;
+    root.menu = "asking";
+    for (const each of all("#reader-name, #prize")) each.textContent = "";
+    for (const each of all("#code-state, [data-win] .badge")) each.hidden = true;
+  }
+
   function ask() {
+    forgetWhoLeft();
     if (asking || document.hidden || document.prerendering) return;
     if ("refreshes" in settings) refresh().catch(() => {});
     else arrive();
@@ -80,7 +101,7 @@
   const here = location.pathname + location.search;
   for (const link of all("[data-back]")) link.search = `?next=${encodeURIComponent(here)}`;
   for (const field of all(".site-footer [name=next]")) field.value = here;
-  window.csrfToken = () => (document.cookie.match(/\bcsrftoken=(\w+)/) || [])[1];
+  window.csrfToken = () => cookie("csrftoken");
   for (const field of all("#sign-out-token")) {
     field.form.onsubmit = () => { Object.assign(field, { name: "csrfmiddlewaretoken", value: csrfToken() }); };
   }

@@ -6,7 +6,7 @@
   const STAGES = { won: "yours", already_yours: "yours", sold_out: "over", closed: "over", read_more: "locked", paused: "paused" };
   const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
   const say = (text) => find("answer").textContent = text;
-  let offer = {}, lastWord;
+  let offer = {}, lastWord, listIsFinal = data.stage == "over";
 
   // The answer, or else the words for why there is none.
   async function ask() {
@@ -94,6 +94,10 @@
     if (lastWord && lastWord.stage == data.stage) say(lastWord.text);
     else if (data.stage == "yours") say("");
     markOwnShare();
+    if (data.stage == "over" && !listIsFinal && !lastWord && reward.querySelector(".winners")) {
+      listIsFinal = true;
+      refreshWinners().catch(() => {});
+    }
     if (countdown) tick();
   });
 })();
