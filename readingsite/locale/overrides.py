@@ -36,3 +36,6 @@ gettext_noop("Designates that this user has all permissions without explicitly a
 gettext_noop(
     "Designates whether this user should be treated as active. Unselect this instead of deleting accounts."
 )
+
+# allauth's Chinese reads badly, and every reader sees it.
+gettext_noop("Successfully signed in as %(name)s.")

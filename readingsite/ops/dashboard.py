@@ -11,6 +11,7 @@ from django.views.decorators.cache import never_cache
 from articles.models import Article
 from articles.reading import flush, store
 from readingsite.core import clock
+from readingsite.core.guard.repeats import reload_page
 from readingsite.core.models import Job
 from readingsite.core.redis import RedisDown
 from readingsite.core.redis_health import health
@@ -31,8 +32,7 @@ def add_live_figures(request: HttpRequest, context: dict[str, Any]) -> dict[str,
 def live(request: HttpRequest) -> HttpResponse:
     """The part of the front page that htmx fetches again and again."""
     if not admin.site.has_permission(request):
-        # A redirect would put the sign-in page inside the dashboard.
-        return HttpResponse(status=403, headers={"HX-Refresh": "true"})
+        return reload_page(request)
     return render(request, "admin/live.html", add_live_figures(request, {}))
 
 

@@ -16,6 +16,7 @@ from unfold.decorators import action, display
 from readingsite.core.admin_tools import Admin, admin_url, confirmed, share_page
 from readingsite.core.guard.fingerprints import version_of
 from readingsite.core.guard.forms import changed_meanwhile
+from readingsite.core.guard.repeats import reload_page
 from readingsite.core.money import FenField, price
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.pool import admin_figures, admin_live, background, lifecycle, listing, stock
@@ -145,8 +146,7 @@ class RewardAdmin(Admin):
 
     def live(self, request: HttpRequest, pk: int) -> HttpResponse:
         if not self.admin_site.has_permission(request) or not self.has_view_permission(request):
-            # A redirect would put the sign-in page inside the panel.
-            return HttpResponse(status=403, headers={"HX-Refresh": "true"})
+            return reload_page(request)
         reward = self.object_or_404(request, str(pk))
         if request.GET.get("was") == Status.PREPARING != reward.status:
             return HttpResponse(headers={"HX-Refresh": "true"})  # It has new buttons.

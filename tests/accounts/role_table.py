@@ -73,6 +73,7 @@ ROUTES = {
     "api/v1/redemptions/quote/": (NOBODY, CASHIER),
     "api/v1/redemptions/*/rollback/": (NOBODY, CASHIER),
     # Not for staff alone, but listed so that a new route must be put on one side or the other.
+    "api/v1/arrivals/": (NOBODY, ANYONE),
     "api/v1/beat/": (NOBODY, ANYONE),
     "api/v1/articles/*/readings/": (NOBODY, ANYONE),
     "api/v1/red-packets/*/": (ANYONE, NOBODY),

@@ -32,6 +32,13 @@ def go_to(request: HttpRequest, url: str) -> HttpResponse:
     return HttpResponseRedirect(url)
 
 
+def reload_page(request: HttpRequest) -> HttpResponse:
+    """For a poll that is no longer allowed. A redirect would put the sign-in page inside the panel."""
+    if not request.user.is_authenticated:
+        messages.error(request, _("You have been signed out. Sign in again, then check your last step."))
+    return HttpResponse(status=403, headers={"HX-Refresh": "true"})
+
+
 class OnceMiddleware(MiddlewareMixin):
     def process_view(self, request: Any, view: Any, *arguments: Any) -> HttpResponse | None:
         if request.method != "POST" or getattr(view, "csrf_exempt", False) or FIELD not in request.POST:

@@ -90,3 +90,8 @@ def test_the_switch_needs_its_permission_and_a_post(api, cashier, editor):
     assert api(cashier).post(SWITCH).status_code == 403
     assert api(editor).get(SWITCH).status_code == 405
     assert not Pause.objects.exists()
+
+
+def test_a_live_page_whose_session_has_ended_says_so_at_the_sign_in(client, db):
+    assert client.get(admin_url(make.packet(), "live"))["HX-Refresh"] == "true"
+    assert "You have been signed out" in client.get("/accounts/login/").text
