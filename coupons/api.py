@@ -56,7 +56,8 @@ class CouponsView(APIView):
     permission_classes = staff_with("coupons.add_coupon")
 
     @extend_schema(
-        request=NewCouponSerializer, responses={201: CouponSerializer, 200: CouponSerializer, **refusals()}
+        request=NewCouponSerializer,
+        responses={201: CouponSerializer, 200: CouponSerializer, **pool.CREATION_REFUSALS},
     )
     def post(self, request: Request) -> Response:
         """Creates a coupon and publishes it. Give `amount_off` or `percent_off`."""

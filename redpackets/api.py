@@ -34,7 +34,8 @@ class PacketsView(APIView):
     permission_classes = staff_with("redpackets.add_redpacket")
 
     @extend_schema(
-        request=NewPacketSerializer, responses={201: PacketSerializer, 200: PacketSerializer, **refusals()}
+        request=NewPacketSerializer,
+        responses={201: PacketSerializer, 200: PacketSerializer, **pool.CREATION_REFUSALS},
     )
     def post(self, request: Request) -> Response:
         """Creates a red packet and publishes it. Without `closes_at` it closes 24 hours after opening."""

@@ -28,6 +28,7 @@ from readingsite.pool.counts import UnitCounts, tally
 from readingsite.pool.grab import Claimant, grab
 from readingsite.pool.models import Reward
 
+CREATION_REFUSALS = refusals(Outcome.REQUEST_MISMATCH)
 GRAB_REFUSALS = refusals(
     *(Outcome.SOLD_OUT, Outcome.NOT_OPEN, Outcome.PAUSED, Outcome.CLOSED),
     *(Outcome.READ_MORE, Outcome.DAILY_LIMIT, Outcome.FROZEN, Outcome.WECHAT_ONLY),

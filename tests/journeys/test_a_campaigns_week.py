@@ -33,7 +33,7 @@ def share(desk, channel):
 def read_and_win(phone, link):
     phone.goto(link)
     phone.get_by_role("link", name="Go and read").click()
-    phone.locator(".offer .button", has_text="Open").click()
+    phone.locator(".offer .button:has(.of-packet:visible)").click()
     phone.click("#grab")
     sign_up(phone, "newcomer")
     phone.click("#grab")

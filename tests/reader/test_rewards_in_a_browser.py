@@ -17,6 +17,7 @@ def visit(page, site, reader):
     def go(reward):
         sign_in(page, reader, site.url)
         page.goto(site.url + reward.get_absolute_url())
+        page.wait_for_selector("html[data-menu~=reader]")
 
     return go
 
