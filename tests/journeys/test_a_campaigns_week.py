@@ -39,7 +39,7 @@ def read_and_win(phone, link):
     phone.click("#grab")
     expect(phone.locator("#prize")).to_have_text("8.00")
     phone.get_by_role("link", name="Rewards").click()
-    phone.locator(".offer .button", has_text="Claim").click()
+    phone.locator(".offer .button:has(.of-coupon:visible)").click()
     phone.click("#grab")
     phone.get_by_role("link", name="Show it in My coupons").click()
     return phone.inner_text(".code-text")
