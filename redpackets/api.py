@@ -15,6 +15,7 @@ class NewPacketSerializer(pool.TermsSerializer):
     total = YuanField(source="total_fen")
     shares = serializers.IntegerField(source="stock", min_value=1, max_value=MOST_SHARES)
     split = serializers.ChoiceField(RedPacket.Split.values, required=False)
+    min_share = YuanField(source="min_share_fen", required=False, help_text="Default: 0.01.")
     greeting = serializers.CharField(max_length=60, required=False, allow_blank=True)
 
 
@@ -22,6 +23,7 @@ class PacketSerializer(pool.RewardSerializer):
     shares = serializers.IntegerField(source="stock")
     shares_left = serializers.IntegerField(source="tally.free")
     total = YuanField(source="total_fen")
+    min_share = YuanField(source="min_share_fen")
     claimed = YuanField(source="tally.won_fen")
     returned = YuanField(source="tally.returned_fen")
 

@@ -18,9 +18,11 @@ def breaches() -> Iterator[str]:
                 f"{price(money.free_fen)} free do not make its total of {price(packet.total_fen)}"
             )
         least, most = packet.units.aggregate(
-            a=Min("amount_fen", default=1), b=Max("amount_fen", default=1)
+            a=Min("amount_fen", default=packet.min_share_fen), b=Max("amount_fen", default=1)
         ).values()
         if least < 1 or most > MOST_FEN_A_SHARE:
             yield f"{name(packet)}: a share is outside ¥0.01 to ¥200"
+        elif least < packet.min_share_fen:
+            yield f"{name(packet)}: a share is under its smallest of {price(packet.min_share_fen)}"
         if packet.split == RedPacket.Split.EQUAL and most - least > 1:
             yield f"{name(packet)}: its equal shares differ by {price(most - least)}"

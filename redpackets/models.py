@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from datetime import timedelta
+from random import Random
 from typing import ClassVar
 
 from django.conf import settings
@@ -14,6 +15,9 @@ from readingsite.pool.models import MOST_FEN_A_SHARE, Reward, Unit, Worth
 from redpackets import split as splits
 
 MOST_SHARES = 100_000
+TRIAL_SHARES = 3000
+# The wallet's LEAST_FEN, which packets may not import.
+LEAST_WITHDRAWAL_FEN = 100
 
 
 class RedPacket(Reward):
@@ -27,11 +31,18 @@ class RedPacket(Reward):
 
     total_fen = FenField(_("total (¥)"))
     split = models.CharField(_("split"), max_length=5, choices=Split.choices, default=Split.LUCKY)
+    min_share_fen = FenField(_("smallest share (¥)"), default=1, db_default=1)
     greeting = models.CharField(_("greeting"), max_length=60, blank=True)
 
     class Meta:
         verbose_name = _("red packet")
         verbose_name_plural = _("red packets")
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(min_share_fen__range=(1, MOST_FEN_A_SHARE)),
+                name="smallest_share_is_a_share",
+            )
+        ]
 
     def clean(self) -> None:
         super().clean()
@@ -39,9 +50,12 @@ class RedPacket(Reward):
             return
         if not 1 <= self.stock <= MOST_SHARES:
             raise ValidationError({"stock": _("A packet has 1 to 100,000 shares.")})
+        if not 1 <= (self.min_share_fen or 0) <= MOST_FEN_A_SHARE:
+            raise ValidationError({"min_share_fen": _("The smallest share is between ¥0.01 and ¥200.")})
         figures = {"total": price(self.total_fen), "shares": self.stock, "limit": settings.MAX_PACKET_TOTAL}
-        if self.total_fen < self.stock:
-            reason = _("%(total)s is too little for %(shares)s shares: each needs at least ¥0.01.")
+        figures["least"] = price(self.min_share_fen)
+        if self.total_fen < self.stock * self.min_share_fen:
+            reason = _("%(total)s is too little for %(shares)s shares: each needs at least %(least)s.")
         elif self.total_fen > self.stock * MOST_FEN_A_SHARE:
             reason = _("%(total)s is too much for %(shares)s shares: each can be at most ¥200.")
         elif self.total_fen > settings.MAX_PACKET_TOTAL * 100:
@@ -63,10 +77,28 @@ class RedPacket(Reward):
     def new_units(self, count: int) -> Iterator[Worth]:
         # Counted with the sum, so that the two agree even while another process mints.
         minted = self.units.aggregate(fen=Sum("amount_fen", default=0), units=models.Count("pk"))
-        divide = splits.lucky if self.split == self.Split.LUCKY else splits.equal
         if shares := self.stock - minted["units"]:
-            for amount_fen in divide(self.total_fen - minted["fen"], shares):
+            for amount_fen in self._divide(self.total_fen - minted["fen"], shares):
                 yield amount_fen, None
+
+    def _divide(self, total_fen: int, shares: int, source: Random = splits.SYSTEM_RANDOM) -> list[int]:
+        if self.split == self.Split.LUCKY:
+            return splits.lucky(total_fen, shares, source, least_fen=self.min_share_fen)
+        return splits.equal(total_fen, shares, source)
+
+    def small_shares_warning(self) -> str:
+        """Empty unless most shares would be under the smallest withdrawal. It may be unsaved, but valid."""
+        least_fen = LEAST_WITHDRAWAL_FEN
+        # A trial split, of a sample if it is large, and seeded so that the figure holds still.
+        tried = min(self.stock, TRIAL_SHARES)
+        amounts = self._divide(self.total_fen * tried // self.stock, tried, Random(0))
+        small = sum(amount < least_fen for amount in amounts)
+        if 2 * small <= tried:
+            return ""
+        return _(
+            "About %(percent)s%% of the shares would be under %(least)s, the smallest withdrawal, so those "
+            "winners cannot withdraw until they win more. Give fewer shares, more money or a smallest share."
+        ) % {"percent": 100 * small // tried, "least": price(least_fen)}
 
     def luckiest(self) -> Unit | None:
         """The largest share won, and the earlier on a tie. An equal split has none."""

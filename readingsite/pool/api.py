@@ -26,7 +26,7 @@ from readingsite.core.outcomes import Outcome, Refused
 from readingsite.pool import lifecycle, stock
 from readingsite.pool.counts import UnitCounts, tally
 from readingsite.pool.grab import Claimant, grab
-from readingsite.pool.models import Reward
+from readingsite.pool.models import MOST_STREAK_DAYS, PASSPHRASE_LIMIT, Reward
 
 GRAB_REFUSALS = refusals(
     *(Outcome.SOLD_OUT, Outcome.NOT_OPEN, Outcome.PAUSED, Outcome.CLOSED),
@@ -41,7 +41,28 @@ class TermsSerializer(serializers.Serializer):
     article = serializers.SlugRelatedField(
         slug_field="slug", queryset=Article.objects.all(), required=False, allow_null=True
     )
+    articles = serializers.SlugRelatedField(
+        slug_field="slug",
+        queryset=Article.objects.all(),
+        many=True,
+        required=False,
+        help_text="In place of `article`: up to 50 slugs. `min_read_seconds` is their sum.",
+    )
+    any_article = serializers.BooleanField(required=False, help_text="In place of `article`.")
+    each = serializers.BooleanField(required=False, help_text="`min_read_seconds` on each of `articles`.")
     min_read_seconds = serializers.IntegerField(required=False, min_value=0, max_value=86_400)
+    read_since = MomentField(
+        required=False, allow_null=True, help_text="Only readings opened from then on count. Default: all."
+    )
+    streak_days = serializers.IntegerField(
+        required=False,
+        min_value=0,
+        max_value=MOST_STREAK_DAYS,
+        help_text="`min_read_seconds` on each of this many local days in a row.",
+    )
+    passphrase = serializers.CharField(
+        required=False, allow_blank=True, max_length=PASSPHRASE_LIMIT, help_text="A grab must carry it."
+    )
     listed = serializers.BooleanField(required=False)
     wechat_only = serializers.BooleanField(required=False)
     request_id = serializers.CharField(
@@ -59,8 +80,17 @@ class RewardSerializer(serializers.Serializer):
     opens_at = serializers.DateTimeField()
     closes_at = serializers.DateTimeField(allow_null=True)
     article = serializers.CharField(source="article.slug", read_only=True, allow_null=True)
+    articles = serializers.SerializerMethodField()
+    any_article = serializers.BooleanField()
+    each = serializers.BooleanField()
     min_read_seconds = serializers.IntegerField()
+    read_since = serializers.DateTimeField(allow_null=True)
+    streak_days = serializers.IntegerField()
+    asks_passphrase = serializers.BooleanField()
     url = serializers.SerializerMethodField()
+
+    def get_articles(self, reward: Reward) -> list[str]:
+        return [each.slug for each in reward.to_read] if reward.has_articles else []
 
     def get_url(self, reward: Reward) -> str:
         return share_link(reward.get_absolute_url())
@@ -110,17 +140,11 @@ def _earlier(model: type[Reward], values: dict[str, Any]) -> Reward | None:
 
 
 def _begin(model: type[Reward], values: dict[str, Any], by: Any, form: type[Serializer]) -> Reward:
-    links = {field.name for field in model._meta.many_to_many}
-    reward = model(**{name: value for name, value in values.items() if name not in links})
     try:
         with transaction.atomic():
-            reward.full_clean(exclude=["kind"], validate_unique=False, validate_constraints=False)
-            reward.save()
-            for name in links & values.keys():
-                getattr(reward, name).set(values[name])
+            reward = lifecycle.begin_new(model, values, by=by)
             if "public_id" in values:
                 RequestTerms(key=reward.public_id, fingerprint=_fingerprint(model, values)).save()
-            lifecycle.begin_publishing(reward, by=by)
     except ValidationError as error:
         # The caller knows the fields by the API's names.
         names = {field.source: name for name, field in form().fields.items()}

@@ -1,7 +1,10 @@
-"""Draft, publish, edit, pause, resume and close. Call these outside any transaction, but for save_edits."""
+"""Draft, publish, edit, pause, resume and close. Call these outside any transaction, but for save_edits
+and begin_new.
+"""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import partial
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -12,10 +15,10 @@ from readingsite.accounts.models import Action, User
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.sql import retry_deadlocks
 from readingsite.pool import listing, loading, stock
-from readingsite.pool.models import Pause, Reward, Unit
+from readingsite.pool.models import MOST_ARTICLES, Pause, Reward, Unit
 
 Status = Reward.Status
-NOT_COPIED = {"id", "reward_ptr", "opens_at", "closes_at"}
+NOT_COPIED = {"id", "reward_ptr", "opens_at", "closes_at", "read_since"}
 
 
 def _lock_in(reward: Reward, *statuses: str) -> Reward:
@@ -24,6 +27,33 @@ def _lock_in(reward: Reward, *statuses: str) -> Reward:
         detail = _("That cannot be done while its status is “%(status)s”.")
         raise Refused(Outcome.WRONG_STATE, detail % {"status": listing.state(current).label})
     return current
+
+
+def checked_draft(model: type[Reward], terms: Mapping[str, Any]) -> Reward:
+    """An unsaved reward, or ValidationError. `terms` are by field name, with a list for a many-to-many."""
+    links = {field.name for field in model._meta.many_to_many}
+    reward = model(**{name: value for name, value in terms.items() if name not in links})
+    check_articles(terms.get("articles", ()))
+    reward.has_articles = bool(terms.get("articles"))
+    reward.full_clean(exclude=["kind"], validate_unique=False, validate_constraints=False)
+    return reward
+
+
+def check_articles(articles: Collection[Any]) -> None:
+    if len(articles) > MOST_ARTICLES:
+        raise ValidationError({"articles": _("Choose at most 50 articles, or let any article count.")})
+
+
+@transaction.atomic
+def begin_new(model: type[Reward], terms: Mapping[str, Any], *, by: User | None) -> Reward:
+    """Makes a reward and begins to publish it. Once that has committed, call `stock.restock`."""
+    reward = checked_draft(model, terms)
+    reward.save()
+    for field in model._meta.many_to_many:
+        if terms.get(field.name):
+            getattr(reward, field.name).set(terms[field.name])
+    begin_publishing(reward, by=by)
+    return reward
 
 
 def publish(reward: Reward, *, by: User | None) -> None:
@@ -40,6 +70,9 @@ def begin_publishing(reward: Reward, *, by: User | None) -> None:
     if reward.closes_at and reward.closes_at <= now:
         raise ValidationError({"closes_at": _("The closing time has already passed.")})
     reward.opens_at = reward.opens_at or now
+    reward.has_articles = reward.articles.exists()
+    if reward.since_publishing and reward.min_read_seconds:
+        reward.read_since = reward.read_since or now
     reward.pending = reward.prepare_to_publish()
     reward.full_clean()
     reward.status, reward.stocked_at = Status.PREPARING, now
@@ -65,9 +98,11 @@ def save_edits(reward: Reward, fields: Collection[str], *, by: User | None) -> N
 
 @transaction.atomic
 def duplicate(reward: Reward) -> Reward:
-    """A draft with the same terms and no times."""
+    """A draft with the same terms and no times. If it counted from a time, the copy does from publishing."""
     fields = [f for f in reward._meta.concrete_fields if f.editable and f.name not in NOT_COPIED]
-    copy = type(reward)._default_manager.create(**{f.attname: getattr(reward, f.attname) for f in fields})
+    terms = {f.attname: getattr(reward, f.attname) for f in fields}
+    terms["since_publishing"] |= bool(reward.read_since)
+    copy = type(reward)._default_manager.create(has_articles=reward.has_articles, **terms)
     for field in reward._meta.many_to_many:
         getattr(copy, field.name).set(getattr(reward, field.name).all())
     return copy

@@ -2,6 +2,7 @@ import secrets
 import string
 from collections.abc import Iterator
 from datetime import datetime
+from functools import cached_property
 from typing import Any, ClassVar
 
 from django.core.exceptions import ValidationError
@@ -15,12 +16,17 @@ from django.utils.translation import gettext_noop, pgettext_lazy
 
 from articles.models import Article
 from readingsite.accounts.models import lasting_link
-from readingsite.core.folding import fold_groups
+from readingsite.core.clock import MILLISECOND
+from readingsite.core.folding import fold, fold_groups
 from readingsite.core.money import FenField
 from readingsite.core.outcomes import Outcome
+from readingsite.pool.requirement import Requirement
 
 MOST_FEN_A_SHARE = 20_000
 CODE_LENGTH_LIMIT = 64
+MOST_ARTICLES = 50
+MOST_STREAK_DAYS = 366
+PASSPHRASE_LIMIT = 60
 
 
 # What a unit holds: (amount_fen, None) for a share, (None, code) for a code.
@@ -30,6 +36,16 @@ Worth = tuple[int | None, str | None]
 def new_public_id() -> str:
     """Unguessable, since it is all that guards a link-only reward."""
     return "".join(secrets.choice(string.ascii_lowercase + string.digits) for _ in range(16))
+
+
+def fold_passphrase(text: str) -> str:
+    return fold(text).replace(" ", "")
+
+
+def naming(article: Any) -> Q:
+    """For the rewards that name this article, alone or among several. Those for any article do not."""
+    sets = Reward.articles.through.objects.filter(article=article).values("reward")
+    return Q(article=article) | Q(pk__in=sets)
 
 
 class Reward(models.Model):
@@ -67,6 +83,50 @@ class Reward(models.Model):
     article = models.ForeignKey(
         Article, models.PROTECT, null=True, blank=True, related_name="rewards", verbose_name=_("article")
     )
+    articles = models.ManyToManyField(
+        Article,
+        blank=True,
+        related_name="set_rewards",
+        verbose_name=_("several articles"),
+        help_text=_("In place of one article. Their reading time is added up."),
+    )
+    # Whether `articles` has any, so that a constraint can tell, and other rewards need no query for them.
+    has_articles = models.BooleanField(default=False, db_default=False, editable=False)
+    any_article = models.BooleanField(_("any article counts"), default=False, db_default=False)
+    each = models.BooleanField(
+        _("each of them"),
+        default=False,
+        db_default=False,
+        help_text=_("A series: the seconds must be read on every one of the several articles."),
+    )
+    read_since = models.DateTimeField(
+        _("count reading from"),
+        null=True,
+        blank=True,
+        help_text=_("Only readings opened from this time on count."),
+    )
+    since_publishing = models.BooleanField(
+        _("count reading from publishing"),
+        default=False,
+        db_default=False,
+        help_text=_("Unless you give a time. With neither, all earlier reading counts too."),
+    )
+    streak_days = models.PositiveSmallIntegerField(
+        _("days in a row"),
+        default=0,
+        db_default=0,
+        blank=True,
+        validators=[MaxValueValidator(MOST_STREAK_DAYS)],
+        help_text=_("A streak: the seconds must be read on each of this many days in a row. 0 means none."),
+    )
+    passphrase = models.CharField(
+        _("pass-phrase"),
+        max_length=PASSPHRASE_LIMIT,
+        blank=True,
+        default="",
+        db_default="",
+        help_text=_("Readers must type it to win. Case, width and spaces do not matter."),
+    )
     min_read_seconds = models.PositiveIntegerField(
         _("seconds to read first"), default=0, validators=[MaxValueValidator(86_400)]
     )
@@ -91,7 +151,24 @@ class Reward(models.Model):
                 name="reward_opens_before_closing",
             ),
             models.CheckConstraint(
-                condition=Q(min_read_seconds=0) | Q(article__isnull=False), name="reward_reading_has_article"
+                condition=Q(min_read_seconds=0)
+                | Q(article__isnull=False)
+                | Q(has_articles=True)
+                | Q(any_article=True),
+                name="reward_reading_has_article",
+            ),
+            models.CheckConstraint(
+                condition=Q(has_articles=False, any_article=False)
+                | Q(article=None) & (Q(has_articles=False) | Q(any_article=False)),
+                name="reward_names_articles_one_way",
+            ),
+            models.CheckConstraint(
+                condition=Q(each=False) | Q(has_articles=True, streak_days=0, min_read_seconds__gt=0),
+                name="reward_series_has_articles",
+            ),
+            models.CheckConstraint(
+                condition=Q(streak_days=0) | Q(streak_days__lte=MOST_STREAK_DAYS, min_read_seconds__gt=0),
+                name="reward_streak_has_seconds",
             ),
         ]
 
@@ -106,10 +183,59 @@ class Reward(models.Model):
         return reverse(self.kind, args=[self.public_id])
 
     def clean(self) -> None:
-        if self.min_read_seconds and not self.article_id:
-            raise ValidationError({"article": _("Choose the article that must be read first.")})
         if self.opens_at and self.closes_at and self.closes_at <= self.opens_at:
             raise ValidationError({"closes_at": _("It must close after it opens.")})
+        if fault := next(self._requirement_faults(), None):
+            raise ValidationError(dict([fault]))
+
+    def _requirement_faults(self) -> Iterator[tuple[str, Any]]:
+        ways = bool(self.article_id) + self.has_articles + self.any_article
+        if self.min_read_seconds and not ways:
+            yield "article", _("Choose the article that must be read first.")
+        if ways > 1:
+            yield "article", _("Choose one article, several articles or any article, but only one of these.")
+        if self.each and not self.has_articles:
+            yield "each", _("A series needs its articles.")
+        if self.each and self.streak_days:
+            yield "streak_days", _("A reward can ask for a series or a streak, but not both.")
+        if not self.min_read_seconds and (self.streak_days or self.has_articles or self.any_article):
+            yield "min_read_seconds", _("Say how many seconds must be read.")
+        if self.passphrase and not fold_passphrase(self.passphrase):
+            yield "passphrase", _("The pass-phrase has nothing that a reader could type.")
+        # A published reward may be made to close early.
+        if self.status != self.Status.DRAFT or not (self.read_since and self.closes_at):
+            return
+        if self.read_since >= self.closes_at:
+            yield "read_since", _("It would close before any reading counted.")
+        days = (
+            timezone.localdate(self.closes_at - MILLISECOND) - timezone.localdate(self.read_since)
+        ).days + 1
+        if (self.streak_days or 0) > days:
+            reason = _(
+                "A streak of %(streak)s days does not fit: reading counts on only %(days)s before it closes."
+            )
+            yield "streak_days", reason % {"streak": self.streak_days, "days": days}
+
+    @property
+    def asks_passphrase(self) -> bool:
+        return bool(self.passphrase)
+
+    @property
+    def is_plain(self) -> bool:
+        """It asks for no reading, or for time on one article, whenever that was read."""
+        return not (self.min_read_seconds and (self.read_since or self.streak_days or not self.article_id))
+
+    @cached_property
+    def to_read(self) -> list[Article]:
+        """The articles that it names, published or not, oldest first."""
+        if not self.has_articles:
+            return [self.article] if self.article else []
+        return sorted(self.articles.all(), key=lambda a: (not a.published_at, a.published_at or 0, a.pk))
+
+    @cached_property
+    def requirement(self) -> Requirement:
+        slugs = {each.pk: each.slug if each.is_published else None for each in self.to_read}
+        return Requirement(self.min_read_seconds, slugs, self.each, self.read_since, self.streak_days)
 
     @property
     def specific(self) -> Any:
@@ -137,6 +263,10 @@ class Reward(models.Model):
     def new_units(self, count: int) -> Iterator[Worth]:
         """The last `count` units, given those already in SQL."""
         raise NotImplementedError
+
+
+# As with `article`: deleting one of a series would change what readers were promised.
+Reward.articles.through._meta.get_field("article").remote_field.on_delete = models.PROTECT  # type: ignore[union-attr]
 
 
 class Unit(models.Model):

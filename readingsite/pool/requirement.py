@@ -1,0 +1,85 @@
+"""What must be read to unlock a reward, and how far one reader is. It asks nothing of SQL or Redis."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from django.utils import timezone
+
+DAY = timedelta(days=1)
+# A streak's progress goes back this far, or as far as the streak is long.
+DAYS_SHOWN = 62
+
+# By (article id, local day). On the day of `since`, only readings opened from then on may be in it.
+Seconds = Mapping[tuple[int, date], int]
+
+
+class Headway(NamedTuple):
+    """How far one reader is."""
+
+    seconds_read: int
+    seconds_needed: int
+    # What today's reading can still take off `seconds_needed`: less than all of it only in a streak.
+    needed_today: int
+    # `seconds_read` and `seconds_needed` by `article` for a series, by `day` for a streak, or else empty.
+    progress: list[dict[str, Any]]
+    days_in_a_row: int = 0
+
+    @property
+    def met(self) -> bool:
+        return not self.seconds_needed
+
+
+@dataclass(frozen=True)
+class Requirement:
+    min_seconds: int = 0
+    # Slugs by id, in reading order. One that readers cannot see has no slug. Empty means any article.
+    articles: Mapping[int, str | None] = field(default_factory=dict)
+    each: bool = False
+    since: datetime | None = None
+    streak_days: int = 0
+
+    @cached_property
+    def first_day(self) -> date | None:
+        return timezone.localdate(self.since, timezone.get_default_timezone()) if self.since else None
+
+    def counts(self, article_id: int) -> bool:
+        return not self.articles or article_id in self.articles
+
+    def headway(self, seconds: Seconds, today: date) -> Headway:
+        first, sums = self.first_day or date.min, Counter[Any]()
+        for (article_id, day), amount in seconds.items():
+            if day >= first and self.counts(article_id):
+                sums[day if self.streak_days else article_id] += amount
+        if self.streak_days:
+            return self._streak(sums, today)
+        if self.each:
+            progress = [self._part("article", slug, sums[pk]) for pk, slug in self.articles.items()]
+            needed = sum(part["seconds_needed"] for part in progress)
+            return Headway(self.min_seconds * len(progress) - needed, needed, needed, progress)
+        needed = max(0, self.min_seconds - sums.total())
+        return Headway(sums.total(), needed, needed, [])
+
+    def _part(self, key: str, name: str | None, read: int) -> dict[str, Any]:
+        return {key: name, "seconds_read": read, "seconds_needed": max(0, self.min_seconds - read)}
+
+    def _streak(self, by_day: Counter[date], today: date) -> Headway:
+        runs: dict[date, int] = {}  # How many full days in a row end on each.
+        for day in sorted(day for day, read in by_day.items() if read >= self.min_seconds):
+            runs[day] = runs.get(day - DAY, 0) + 1
+        whole = self.min_seconds * self.streak_days
+        if max(runs.values(), default=0) >= self.streak_days:
+            run, read, needed_today = self.streak_days, whole, 0
+        elif today in runs:
+            run, read, needed_today = runs[today], runs[today] * self.min_seconds, 0
+        else:  # Yesterday's run stands until today is over.
+            run = runs.get(today - DAY, 0)
+            read, needed_today = run * self.min_seconds + by_day[today], self.min_seconds - by_day[today]
+        since_first = (today - (self.first_day or min(by_day, default=today))).days + 1
+        shown = min(since_first, max(DAYS_SHOWN, self.streak_days))
+        days = (today - DAY * back for back in reversed(range(shown)))
+        progress = [self._part("day", day.isoformat(), by_day.get(day, 0)) for day in days]
+        return Headway(read, whole - read, needed_today, progress, run)
