@@ -43,7 +43,7 @@ class ArticleAdmin(ContentAdmin, Admin):
     prepopulated_fields = {"slug": ["title"]}
     readonly_fields = ["preview_button"]
     fieldsets = [
-        (None, {"fields": ["title", "slug", "summary", "body", "preview_button"]}),
+        (None, {"fields": ["title", "slug", "summary", "cover", "body", "preview_button"]}),
         (_("Publishing"), {"fields": ["status", "published_at"]}),
         (_("On another site"), {"fields": ["external_url", "max_away_seconds"]}),
     ]

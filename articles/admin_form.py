@@ -7,6 +7,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from articles.content_admin import ask_about_slug
+from articles.covers import CoverField
 from articles.models import Article
 from readingsite.core.guard.forms import ask_first
 
@@ -15,7 +16,9 @@ MOST_NAMED = 10
 
 def rewards_in_need(article: Article) -> Iterator[str]:
     """A warning, if readers must read this article to unlock a reward that has not closed."""
-    rewards = article.rewards.filter(min_read_seconds__gt=0).exclude(status__in=["draft", "closed"])
+    in_sets = article.rewards.model.objects.filter(pk__in=article.set_rewards.values("pk"))
+    named = article.rewards.all() | in_sets
+    rewards = named.filter(min_read_seconds__gt=0).exclude(status__in=["draft", "closed"])
     rewards = rewards.exclude(closes_at__lte=timezone.now())
     if count := rewards.count():
         titles = ", ".join(f"“{reward}”" for reward in rewards.order_by("pk")[:MOST_NAMED])
@@ -27,6 +30,7 @@ def rewards_in_need(article: Article) -> Iterator[str]:
 
 class ArticleForm(forms.ModelForm):
     class Meta:
+        field_classes = {"cover": CoverField}
         help_texts = {
             "published_at": _(
                 "With the status Published, a later time schedules the article, and empty means now. "

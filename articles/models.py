@@ -12,8 +12,13 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 
 from articles.reading.models import ReaderDay  # noqa: F401 (Django finds models through this file.)
+from articles.unused_files import delete_unused_files
 from readingsite.accounts.models import User
 from readingsite.core.limits import validate_upload
+
+
+def image_path(image: models.Model, name: str) -> str:
+    return f"images/{secrets.token_hex(12)}{PurePath(name).suffix.lower()}"
 
 
 class ArticleQuerySet(models.QuerySet["Article"]):
@@ -39,6 +44,7 @@ class Article(models.Model):
     # On MySQL a migration gives this column and FormerSlug's a binary collation. Altering them resets it.
     slug = models.SlugField(_("slug"), max_length=100, unique=True, allow_unicode=True)
     summary = models.CharField(_("summary"), max_length=300, blank=True)
+    cover = models.ImageField(_("cover"), upload_to=image_path, blank=True)
     body = models.TextField(_("body"), blank=True, help_text=_("In Markdown."))
     external_url = models.URLField(
         _("external address"),
@@ -100,6 +106,9 @@ class Article(models.Model):
         return due and self.status == self.Status.PUBLISHED
 
 
+delete_unused_files(Article, "cover")
+
+
 class FormerSlug(models.Model):
     """Keeps shared links working after an article's slug has changed."""
 
@@ -126,10 +135,6 @@ class SearchEntry(models.Model):
 
     def __str__(self) -> str:
         return f"#{self.pk}"
-
-
-def image_path(image: "Image", name: str) -> str:
-    return f"images/{secrets.token_hex(12)}{PurePath(name).suffix.lower()}"
 
 
 class Image(models.Model):
@@ -181,6 +186,8 @@ class Reading(models.Model):
         indexes = [
             models.Index(fields=["article", "day"], name="reading_by_article_day"),
             models.Index(fields=["reader", "article"], name="reading_by_reader"),
+            # For a reward that counts from the middle of a day.
+            models.Index(fields=["reader", "day"], name="reading_by_reader_day"),
             # An index ends in the id, so this one finds a reader's latest readings.
             models.Index(fields=["reader"], name="reading_latest_by_reader"),
         ]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import wraps
+from operator import attrgetter
 from typing import Any, ClassVar
 
 from django import forms
@@ -26,7 +27,7 @@ from readingsite.core.guard.forms import GuardedDialog, GuardedForm, mixed, vali
 from readingsite.core.guard.repeats import go_to
 from readingsite.core.money import FenField
 from readingsite.core.outcomes import Refused
-from readingsite.core.pages import qr_code
+from readingsite.core.pages import QR_SCALE, qr_code
 
 
 def admin_url(obj: Any, view: str = "change") -> str:
@@ -163,6 +164,15 @@ class ReadOnlyAdmin(Admin):
         return False
 
 
+def _cover_url(obj: Any) -> str:
+    """A reward has no cover of its own, and borrows its campaign's or its article's."""
+    for path in ("cover", "minted.plan.campaign.cover", "article.cover"):
+        with suppress(AttributeError):
+            if cover := attrgetter(path)(obj):
+                return cover.url
+    return ""
+
+
 def share_page(admin: Admin, request: HttpRequest, object_id: str) -> HttpResponse:
     obj = admin.object_or_404(request, object_id)
     typed = request.GET.get("ch", "").strip()
@@ -176,5 +186,9 @@ def share_page(admin: Admin, request: HttpRequest, object_id: str) -> HttpRespon
         bad_tag=bool(typed and not clean_tag(typed)),
         link=link,
         qr_code=qr_code(link),
+        qr_scale=QR_SCALE,
+        subject=obj,
+        channel=clean_tag(typed),
+        cover_url=_cover_url(obj),
         back=admin_url(obj),
     )

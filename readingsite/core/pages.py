@@ -15,6 +15,8 @@ from readingsite.core.logs import log_outage
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.sql import SQL_FAILURES
 
+QR_SCALE = 6  # Pixels for each square.
+
 
 def site_context(request: HttpRequest | None = None) -> dict[str, Any]:
     return {
@@ -85,4 +87,4 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 def qr_code(text: str) -> str:
     """A data URI for an <img>. PNG, because WeChat's long press recognises no other QR code."""
-    return segno.make(text, micro=False, error="m").png_data_uri(scale=6, border=3)
+    return segno.make(text, micro=False, error="m").png_data_uri(scale=QR_SCALE, border=3)

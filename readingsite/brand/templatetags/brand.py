@@ -1,0 +1,19 @@
+from typing import Any
+
+from django import template
+from django.conf import settings
+
+from readingsite.brand import look
+
+register = template.Library()
+
+
+@register.simple_tag(takes_context=True)
+def site_look(context: template.Context) -> look.Look:
+    """An error page has no request, and must not wait for the database."""
+    return look.current() if context.get("request") else look.last_seen
+
+
+@register.filter
+def absolute(path: Any) -> str:
+    return f"{settings.SITE_URL}{path}"
