@@ -121,6 +121,7 @@ INSTALLED_APPS = [
     "redpackets",
     "coupons",
     "readingsite.wallet",
+    "readingsite.campaigns",
     "readingsite.reports",
 ]
 MIDDLEWARE = [
