@@ -35,6 +35,7 @@ class Outcome(StrEnum):
     PAUSED = "paused", 409, _("This is paused for now.")
     CLOSED = "closed", 409, _("This has closed.")
     READ_MORE = "read_more", 403, _("Read a little longer to unlock this.")
+    WRONG_PASSPHRASE = "wrong_passphrase", 403, _("That is not the pass-phrase.")
     DAILY_LIMIT = "daily_limit", 403, _("You have reached today's limit. Come back tomorrow.")
     FROZEN = "frozen", 403, _("This account is frozen. Please contact the site.")
     WECHAT_ONLY = "wechat_only", 403, _("This is only for readers who sign in with WeChat.")
