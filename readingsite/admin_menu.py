@@ -32,6 +32,7 @@ MENU = [
         "items": [
             model(_("Articles"), "article", "articles.article"),
             model(_("Readings"), "timer", "articles.reading"),
+            model(_("Logo and colour"), "palette", "brand.brand"),
         ],
     },
     {

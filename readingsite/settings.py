@@ -123,6 +123,7 @@ INSTALLED_APPS = [
     "readingsite.wallet",
     "readingsite.campaigns",
     "readingsite.reports",
+    "readingsite.brand",
 ]
 MIDDLEWARE = [
     "readingsite.ops.routes.ops_middleware",

@@ -31,6 +31,7 @@ urlpatterns = [
     path("", include("readingsite.wallet.urls")),
     path("", include("readingsite.reader.urls")),
     path("", include("coupons.urls")),
+    path("", include("readingsite.brand.urls")),
 ]
 
 handler400 = pages.bad_request

@@ -23,6 +23,8 @@ ROLES = {
         *_all_of("articles.image"),
         *_all_of("redpackets.redpacket"),
         *_all_of("coupons.coupon"),
+        "brand.view_brand",
+        "brand.change_brand",
         "coupons.view_shop",
         "articles.view_reading",
         "articles.flush_reading",

@@ -49,6 +49,8 @@ ROUTES = {
     "admin/accounts/apitoken/": NOBODY,
     **model("articles/article", EDITOR, EDITOR, publish=EDITOR, unpublish=EDITOR, share=EDITOR),
     "admin/articles/article/preview/": EDITOR,
+    **model("brand/brand", EDITOR),
+    "admin/brand/brand/*/change/": EDITOR,
     **model("articles/reading", EDITOR),
     "admin/articles/reading/flush/": (NOBODY, EDITOR),
     **model("redpackets/redpacket", OFFICE, EDITOR, **REWARD_BUTTONS),

@@ -62,6 +62,7 @@ def things(other_reader):
         "admin/accounts/action/": Action.objects.first().pk,
         "admin/auth/group/": Group.objects.first().pk,
         "admin/articles/article/": make.article().pk,
+        "admin/brand/brand/": 1,
         "admin/articles/reading/": reading.pk,
         "admin/redpackets/redpacket/": make.packet(publish=False).pk,
         "admin/redpackets/share/": share.pk,
