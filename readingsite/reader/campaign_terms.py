@@ -1,5 +1,6 @@
 """Which of a campaign's rewards an arrival describes."""
 
+from datetime import date
 from typing import NamedTuple
 
 from django.utils import timezone
@@ -16,23 +17,26 @@ class CampaignTerms(NamedTuple):
     if_won: list[terms.RewardTerms]
 
 
-# Whether each reward is shown, by its public id.
-_made: Recent[dict[str, bool]] = Recent(most=20_000, weigh=lambda made: 1 + len(made))
+# By public id: whether it is listed, and its day if its plan is daily.
+Made = dict[str, tuple[bool, date | None]]
+_made: Recent[Made] = Recent(most=20_000, weigh=lambda made: 1 + len(made))
+
+
+def _load(slug: str) -> Made:
+    minted = Minted.objects.filter(plan__campaign__slug=slug).order_by("day", "plan")
+    rows = minted.values_list("reward__public_id", "reward__listed", "plan__repeat", "day")
+    return {pk: (listed, day if repeat == Plan.Repeat.DAILY else None) for pk, listed, repeat, day in rows}
 
 
 def of_campaign(slug: str, language: str) -> CampaignTerms:
-    today = timezone.localdate()
-
-    def load() -> dict[str, bool]:
-        minted = Minted.objects.filter(plan__campaign__slug=slug).order_by("day", "plan")
-        rows = minted.values_list("reward__public_id", "reward__listed", "plan__repeat", "day")
-        return {
-            pk: listed and (repeat == Plan.Repeat.ONCE or day == today) for pk, listed, repeat, day in rows
-        }
-
-    is_shown, found = _made.get((slug, today), load) or {}, CampaignTerms([], [])
-    by_id = {each.reward.public_id: each for each in terms.of_rewards(tuple(is_shown), language)}
-    for public_id, shown in is_shown.items():
-        if public_id in by_id:
-            (found.shown if shown else found.if_won).append(by_id[public_id])
+    made, today, found = (
+        _made.get(slug, lambda: _load(slug)) or {},
+        timezone.localdate(),
+        CampaignTerms([], []),
+    )
+    by_id = {each.reward.public_id: each for each in terms.of_rewards(tuple(made), language)}
+    for public_id, (listed, day) in made.items():
+        if each := by_id.get(public_id):
+            dated = each._replace(described=each.described | {"day": day})
+            (found.shown if listed and day in (None, today) else found.if_won).append(dated)
     return found
