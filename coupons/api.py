@@ -76,8 +76,12 @@ class ClaimView(pool.GrabView):
     kind = "coupon"
 
     @extend_schema(
-        request=None, responses={201: ClaimedSerializer, 200: ClaimedSerializer, **pool.GRAB_REFUSALS}
+        request=pool.GrabSerializer,
+        responses={201: ClaimedSerializer, 200: ClaimedSerializer, **pool.GRAB_REFUSALS},
     )
     def post(self, request: Request, id: str) -> HttpResponse:
-        """Claims a code: 201 `won`, or 200 `already_yours`. `read_more` adds `seconds_needed`."""
+        """Claims a code: 201 `won`, or 200 `already_yours`. `read_more` adds `seconds_needed`.
+
+        For a series or a streak it adds `progress` too, as an arrival does.
+        """
         return super().post(request, id)

@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
@@ -20,6 +20,15 @@ class PacketForm(RewardForm):
             "closes_at": _("24 hours after opening, unless you give a time. What is left is then returned."),
         }
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if "min_share_fen" in self.fields:
+            self.fields["min_share_fen"].required = False
+
+    def clean_min_share_fen(self) -> int:
+        least_fen = self.cleaned_data["min_share_fen"]
+        return 1 if least_fen is None else least_fen
+
     def clean_closes_at(self) -> Any:
         if not self.is_draft and not self.cleaned_data["closes_at"]:
             raise ValidationError(_("A published packet needs a closing time."))
@@ -30,7 +39,15 @@ class PacketForm(RewardForm):
 class PacketAdmin(RewardAdmin):
     form = PacketForm
     list_display = ["title", "state", "total", "won", "left", "returned", "closes_at"]
-    fieldsets = [(None, {"fields": ["title", "greeting", "total_fen", "stock", "split"]}), *TERMS]
+    fieldsets = [
+        (None, {"fields": ["title", "greeting", "total_fen", "stock", "split", "min_share_fen"]}),
+        *TERMS,
+    ]
+
+    def save_model(self, request: Any, obj: Any, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if form.is_draft and (warning := obj.small_shares_warning()):
+            messages.warning(request, warning)
 
     @display(description=_("Total"), ordering="total_fen")
     def total(self, packet: RedPacket) -> str:

@@ -56,8 +56,12 @@ class GrabView(pool.GrabView):
     kind = "redpacket"
 
     @extend_schema(
-        request=None, responses={201: GrabbedSerializer, 200: GrabbedSerializer, **pool.GRAB_REFUSALS}
+        request=pool.GrabSerializer,
+        responses={201: GrabbedSerializer, 200: GrabbedSerializer, **pool.GRAB_REFUSALS},
     )
     def post(self, request: Request, id: str) -> HttpResponse:
-        """Grabs a share: 201 `won`, or 200 `already_yours`. `read_more` adds `seconds_needed`."""
+        """Grabs a share: 201 `won`, or 200 `already_yours`. `read_more` adds `seconds_needed`.
+
+        For a series or a streak it adds `progress` too, as an arrival does.
+        """
         return super().post(request, id)

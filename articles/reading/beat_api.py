@@ -29,6 +29,10 @@ class CreditedSerializer(serializers.Serializer):
     seconds = serializers.IntegerField(help_text="All that this reading has been credited.")
     interval = serializers.IntegerField(help_text="Seconds until the next beat.")
     token = serializers.CharField(required=False, help_text="If present, use it from now on.")
+    renew = serializers.BooleanField(
+        required=False,
+        help_text="If present, the site's day has turned: open a new reading to earn for today.",
+    )
 
 
 def _number(body: dict[str, Any], name: str, default: int) -> int:
@@ -62,7 +66,10 @@ class BeatView(FastView):
     @extend_schema(request=BeatSerializer, responses={200: CreditedSerializer, **refusals(Outcome.BAD_TOKEN)})
     def post(self, request: Any) -> HttpResponse:
         """Credits reading time. The body is JSON, sent as application/json or as a beacon's text/plain."""
-        seconds, token = credit(json_object(request))
+        body = json_object(request)
+        seconds, token = credit(body)
         extra = f',"token":"{token}"' if token else ""
+        if beats.is_of_a_past_day(body["token"]):
+            extra += ',"renew":true'
         content = f'{{"seconds":{seconds},"interval":{settings.BEAT_INTERVAL}{extra}}}'
         return HttpResponse(content.encode(), "application/json")

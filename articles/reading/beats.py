@@ -1,6 +1,8 @@
 """Opening a reading, and crediting its beats."""
 
 from contextlib import suppress
+from datetime import datetime, time, timedelta, tzinfo
+from functools import lru_cache
 from typing import NamedTuple
 
 from django.db import connection
@@ -17,6 +19,8 @@ from readingsite.core.plain_sql import partial_row
 from readingsite.core.redis import RedisDown
 from readingsite.core.sql import refresh_connection
 
+# Every time zone's days begin on a quarter of an hour.
+QUARTER_MS = 15 * 60_000
 # Every arrival runs it, and the ORM would take longer to build it than SQL takes to run it.
 INSERT = """
     INSERT INTO articles_reading (article_id, reader_id, visitor, opened_at, day, channel, client_reported,
@@ -29,6 +33,22 @@ class Credited(NamedTuple):
     seconds: int
     # Set once the visitor has signed in: the old token still works, at one SQL query a beat.
     new_token: str | None = None
+
+
+def day_ends_ms(moment_ms: int) -> int:
+    """The site's next midnight after this moment."""
+    return _day_ends_ms(moment_ms // QUARTER_MS, timezone.get_default_timezone())
+
+
+@lru_cache(maxsize=256)
+def _day_ends_ms(quarter: int, zone: tzinfo) -> int:
+    day = clock.from_ms(quarter * QUARTER_MS).astimezone(zone).date()
+    return clock.to_ms(datetime.combine(day + timedelta(days=1), time.min, zone))
+
+
+def is_of_a_past_day(token: str) -> bool:
+    """For a token that a beat has just accepted. A reading earns only for the day on which it was opened."""
+    return clock.now_ms() >= day_ends_ms(tokens.opened_ms(token))
 
 
 def open_reading(

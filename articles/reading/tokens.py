@@ -36,6 +36,11 @@ def sign(ticket: Ticket) -> str:
     return f"{payload}.{_signature(payload)}"
 
 
+def opened_ms(token: str) -> int:
+    """Of a token that has been verified."""
+    return int(token.split(".")[3])
+
+
 def verify(token: str, *, now_ms: int) -> Ticket:
     payload, _, signature = token.rpartition(".")
     if token.isascii() and hmac.compare_digest(signature, _signature(payload)):

@@ -23,9 +23,11 @@ from readingsite.pool.models import Pause, Reward
 from readingsite.pool.states import RewardState
 
 Status = Reward.Status
+READING = ["min_read_seconds", "article", "articles", "each", "any_article", "streak_days"]
 TERMS = [
     (_("When and where"), {"fields": ["opens_at", "closes_at", "listed"]}),
-    (_("Who can get it"), {"fields": ["article", "min_read_seconds", "wechat_only"]}),
+    (_("What must be read"), {"fields": [*READING, "since_publishing", "read_since"]}),
+    (_("Who can get it"), {"fields": ["passphrase", "wechat_only"]}),
 ]
 # unfold shows a state that is missing here by its key, untranslated.
 COLOURS = {
@@ -64,7 +66,7 @@ class RewardAdmin(Admin):
     change_form_outer_before_template = "admin/rewards/panel.html"
     search_fields = ["title", "public_id"]
     ordering = ["-pk"]
-    autocomplete_fields = ["article"]
+    autocomplete_fields = ["article", "articles"]
     actions = None
     actions_detail = ["publish", "pause", "resume", "close", "duplicate", "share"]
     actions_detail_hide_default = True  # The bar is full, so the panel has those links.
@@ -111,6 +113,9 @@ class RewardAdmin(Admin):
         )
         return [name for _title, part in self.fieldsets for name in part["fields"] if name not in editable]
 
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        return {"since_publishing": True} | super().get_changeform_initial_data(request)
+
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:
             return super().changeform_view(request, *args, **kwargs)
@@ -131,6 +136,8 @@ class RewardAdmin(Admin):
         # A form opened before publishing still sends the terms. Refuse those, rather than drop them.
         stale = [name for name in self.get_readonly_fields(request, obj) if name in request.POST]
         fields = list(form.fields) if form.is_draft else form.changed_data + stale
+        if "articles" in form.fields:
+            fields.append("has_articles")
         lifecycle.save_edits(obj, fields, by=request.user)
 
     def response_add(self, request: HttpRequest, obj: Reward, post_url_continue: Any = None) -> HttpResponse:

@@ -16,6 +16,9 @@ from readingsite.pool.models import Pause, Reward
 def publishing(reward: Any) -> Iterator[str]:
     terms = model_to_dict(reward, exclude=["id", "reward_ptr", "stock", *reward.EDITABLE_ONCE_PUBLISHED])
     terms["closes_at"] = reward.closes_at
+    terms["since_publishing"] &= bool(reward.min_read_seconds and not reward.read_since)
+    if terms.get("min_share_fen") == 1:
+        del terms["min_share_fen"]
     # The kind's own fields say what it is worth, so they come first.
     fields = sorted(map(reward._meta.get_field, terms), key=lambda field: field.model is Reward)
     count = _("Shares: %(count)s") if reward.kind == "redpacket" else _("Number of codes: %(count)s")
@@ -26,8 +29,12 @@ def publishing(reward: Any) -> Iterator[str]:
             yield _("%(field)s: %(value)s") % words
     if not reward.opens_at:
         yield _("It opens at once.")
-    if reward.min_read_seconds and not reward.article.is_published:
+    if reward.lacks_articles:
         yield _("The article that unlocks it is not published yet.")
+    if reward.min_read_seconds and not (reward.read_since or reward.since_publishing):
+        yield _("All earlier reading counts, so some readers may have unlocked it already.")
+    if reward.kind == "redpacket" and (warning := reward.small_shares_warning()):
+        yield warning
     yield from resuming(reward)
 
 

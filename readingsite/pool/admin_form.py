@@ -5,12 +5,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from readingsite.core.guard.forms import ask_first
-from readingsite.pool import admin_figures
-from readingsite.pool.models import Reward
+from readingsite.pool import admin_figures, lifecycle
+from readingsite.pool.models import MOST_ARTICLES, Reward
 
 
 class RewardForm(forms.ModelForm):
-    EMPTY_MEANS_ZERO: tuple[str, ...] = ("min_read_seconds",)
+    EMPTY_MEANS_ZERO: tuple[str, ...] = ("min_read_seconds", "streak_days")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -21,6 +21,13 @@ class RewardForm(forms.ModelForm):
     @property
     def is_draft(self) -> bool:
         return self.instance.status == Reward.Status.DRAFT
+
+    def clean_articles(self) -> Any:
+        articles = self.cleaned_data["articles"]
+        self.instance.has_articles = bool(articles)
+        if len(articles) > MOST_ARTICLES:
+            raise forms.ValidationError(lifecycle.TOO_MANY_ARTICLES)
+        return articles
 
     def clean(self) -> dict[str, Any]:
         super().clean()

@@ -17,9 +17,9 @@ from articles.models import Article
 from readingsite.accounts.identity import identify
 from readingsite.core.api import MomentField, answer, refusals, validated
 from readingsite.core.channels import channel_of, share_link
-from readingsite.core.fast_views import FastView, in_callers_language
+from readingsite.core.fast_views import FastView, in_callers_language, invalid, json_object
 from readingsite.core.guard.fingerprints import fingerprint
-from readingsite.core.limits import client_address
+from readingsite.core.limits import client_address, declared_bytes
 from readingsite.core.models import RequestTerms
 from readingsite.core.money import yuan
 from readingsite.core.outcomes import Outcome, Refused
@@ -31,6 +31,7 @@ from readingsite.pool.models import MOST_STREAK_DAYS, PASSPHRASE_LIMIT, Reward
 GRAB_REFUSALS = refusals(
     *(Outcome.SOLD_OUT, Outcome.NOT_OPEN, Outcome.PAUSED, Outcome.CLOSED),
     *(Outcome.READ_MORE, Outcome.DAILY_LIMIT, Outcome.FROZEN, Outcome.WECHAT_ONLY),
+    *(Outcome.WRONG_PASSPHRASE, Outcome.TOO_MANY),
 )
 
 
@@ -165,6 +166,19 @@ def _described(reward: Any, units: UnitCounts, shown: type[Serializer], status: 
     return Response(shown(reward).data, status)
 
 
+class GrabSerializer(serializers.Serializer):
+    passphrase = serializers.CharField(required=False, help_text="If the reward asks for one.")
+
+
+def _passphrase(request: Any) -> str:
+    """The body is read only for a reward that asks for one."""
+    is_json = request.content_type == "application/json" and declared_bytes(request)
+    typed = (json_object(request) if is_json else request.POST).get("passphrase") or ""
+    if type(typed) is not str:
+        raise invalid("passphrase", _("This value is of the wrong type."))
+    return typed
+
+
 class GrabView(FastView):
     """Knows the caller from a cache, so that a refusal from Redis costs no SQL."""
 
@@ -172,6 +186,7 @@ class GrabView(FastView):
 
     def post(self, request: Any, id: str) -> HttpResponse:
         claimant = Claimant(*identify(request), lambda: (channel_of(request), client_address(request)))
+        claimant.passphrase = lambda: _passphrase(request)
         with in_callers_language(request):
             try:
                 outcome, amount_fen, code = grab(self.kind, id, claimant)

@@ -25,6 +25,8 @@ def breaches() -> Iterator[str]:
             yield f"{name(reward)}: closed with {units.free} still free"
         if reward.status != Reward.Status.CLOSED and units.returned:
             yield f"{name(reward)}: {units.returned} returned before closing"
+        if reward.has_articles != reward.articles.exists():
+            yield f"{name(reward)}: its articles have changed since it was published"
     held = Unit.objects.exclude(reader=None)
     for row in held.values("reward__public_id", "reader").annotate(units=Count("pk")).filter(units__gt=1):
         yield f"reward {row['reward__public_id']}: reader {row['reader']} holds {row['units']} units"

@@ -19,7 +19,7 @@ from readingsite.core.logs import log_outage
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.redis import RedisDown
 from readingsite.core.sql import SQL_FAILURES
-from readingsite.pool import loading, win_sql
+from readingsite.pool import loading, unlocking, win_sql
 from readingsite.pool.models import Reward, Unit
 from readingsite.pool.store import Pool
 from readingsite.pool.win_sql import GrabTerms
@@ -45,6 +45,7 @@ class Claimant:
     reader_id: int
     verify: Callable[[], User]
     origin: Callable[[], tuple[str, str | None]] = lambda: ("", None)  # The channel and the address.
+    passphrase: Callable[[], str] = str
 
 
 def grab(kind: str, public_id: str, claimant: Claimant) -> Prize:
@@ -81,6 +82,8 @@ def _decide(pool: Pool, verdict: str, claimant: Claimant, reward: GrabTerms) -> 
         return prize
     try:
         _check_terms(reward, reader)
+        if reward.passphrase:
+            unlocking.check_passphrase(reward, reader.pk, claimant.passphrase())
         return _win(pool, reward, reader, claimant)
     except Refused as refusal:
         # Redis may not know that this reader has won, and a winner is never shown a refusal.
@@ -111,7 +114,9 @@ def _check_terms(reward: GrabTerms, reader: User) -> None:
         raise Refused(Outcome.FROZEN)
     if reward.wechat_only and not SocialAccount.objects.filter(user=reader, provider="weixin").exists():
         raise Refused(Outcome.WECHAT_ONLY)
-    if reward.min_read_seconds and reward.article_id:
+    if not reward.is_plain:
+        unlocking.check_reading(reward, reader.pk, reward.read_at)
+    elif reward.min_read_seconds and reward.article_id:
         for _look in range(2):  # A flush between reading SQL and reading Redis hides time from one look.
             needed = reward.min_read_seconds - seconds_read(reward.article_id, reader_id=reader.pk)
             if needed <= 0:

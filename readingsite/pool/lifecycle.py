@@ -10,6 +10,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from readingsite.accounts.models import Action, User
 from readingsite.core.outcomes import Outcome, Refused
@@ -18,6 +19,7 @@ from readingsite.pool import listing, loading, stock
 from readingsite.pool.models import MOST_ARTICLES, Pause, Reward, Unit
 
 Status = Reward.Status
+TOO_MANY_ARTICLES = gettext_lazy("Choose at most 50 articles, or let any article count.")
 NOT_COPIED = {"id", "reward_ptr", "opens_at", "closes_at", "read_since"}
 
 
@@ -33,15 +35,11 @@ def checked_draft(model: type[Reward], terms: Mapping[str, Any]) -> Reward:
     """An unsaved reward, or ValidationError. `terms` are by field name, with a list for a many-to-many."""
     links = {field.name for field in model._meta.many_to_many}
     reward = model(**{name: value for name, value in terms.items() if name not in links})
-    check_articles(terms.get("articles", ()))
+    if len(terms.get("articles", ())) > MOST_ARTICLES:
+        raise ValidationError({"articles": TOO_MANY_ARTICLES})
     reward.has_articles = bool(terms.get("articles"))
     reward.full_clean(exclude=["kind"], validate_unique=False, validate_constraints=False)
     return reward
-
-
-def check_articles(articles: Collection[Any]) -> None:
-    if len(articles) > MOST_ARTICLES:
-        raise ValidationError({"articles": _("Choose at most 50 articles, or let any article count.")})
 
 
 @transaction.atomic

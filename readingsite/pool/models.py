@@ -230,7 +230,15 @@ class Reward(models.Model):
         """The articles that it names, published or not, oldest first."""
         if not self.has_articles:
             return [self.article] if self.article else []
-        return sorted(self.articles.all(), key=lambda a: (not a.published_at, a.published_at or 0, a.pk))
+        return sorted(
+            self.articles.defer("body"), key=lambda a: (not a.published_at, a.published_at or 0, a.pk)
+        )
+
+    @property
+    def lacks_articles(self) -> bool:
+        """Whether it cannot be unlocked until an article is published."""
+        hidden = [not each.is_published for each in self.to_read] if self.min_read_seconds else []
+        return any(hidden) and (self.each or all(hidden))
 
     @cached_property
     def requirement(self) -> Requirement:

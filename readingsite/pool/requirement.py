@@ -49,11 +49,30 @@ class Requirement:
     def counts(self, article_id: int) -> bool:
         return not self.articles or article_id in self.articles
 
-    def headway(self, seconds: Seconds, today: date) -> Headway:
-        first, sums = self.first_day or date.min, Counter[Any]()
+    def _sums(self, seconds: Seconds) -> Counter[Any]:
+        """What counts: by day for a streak, and otherwise by article."""
+        first = self.first_day or date.min
+        sums: Counter[Any] = Counter()
         for (article_id, day), amount in seconds.items():
             if day >= first and self.counts(article_id):
                 sums[day if self.streak_days else article_id] += amount
+        return sums
+
+    def _runs(self, by_day: Counter[date]) -> dict[date, int]:
+        """How many full days in a row end on each full day."""
+        runs: dict[date, int] = {}
+        for day in sorted(day for day, read in by_day.items() if read >= self.min_seconds):
+            runs[day] = runs.get(day - DAY, 0) + 1
+        return runs
+
+    def is_met(self, seconds: Seconds) -> bool:
+        """As `headway` would say on any day, without listing a streak's days."""
+        if self.streak_days:
+            return self.streak_days in self._runs(self._sums(seconds)).values()
+        return self.headway(seconds, date.max).met
+
+    def headway(self, seconds: Seconds, today: date) -> Headway:
+        sums = self._sums(seconds)
         if self.streak_days:
             return self._streak(sums, today)
         if self.each:
@@ -67,11 +86,8 @@ class Requirement:
         return {key: name, "seconds_read": read, "seconds_needed": max(0, self.min_seconds - read)}
 
     def _streak(self, by_day: Counter[date], today: date) -> Headway:
-        runs: dict[date, int] = {}  # How many full days in a row end on each.
-        for day in sorted(day for day, read in by_day.items() if read >= self.min_seconds):
-            runs[day] = runs.get(day - DAY, 0) + 1
-        whole = self.min_seconds * self.streak_days
-        if max(runs.values(), default=0) >= self.streak_days:
+        runs, whole = self._runs(by_day), self.min_seconds * self.streak_days
+        if self.streak_days in runs.values():
             run, read, needed_today = self.streak_days, whole, 0
         elif today in runs:
             run, read, needed_today = runs[today], runs[today] * self.min_seconds, 0

@@ -11,6 +11,7 @@ from readingsite.pool.models import Reward
 
 GRAB_TERMS = """
     SELECT id, kind, public_id, status, opens_at, closes_at, article_id, min_read_seconds, wechat_only,
+        read_since, streak_days, passphrase,
         EXISTS (SELECT 1 FROM pool_pause) AS all_paused,
         (SELECT COUNT(*) FROM pool_unit WHERE reader_id = %s AND won_on = %s) AS wins_today
     FROM pool_reward WHERE public_id = %s AND kind = %s

@@ -1,5 +1,6 @@
 """All that is personal about a public page: who the reader is, their time, and how each reward stands."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -10,17 +11,18 @@ from django.utils import timezone, translation
 from django.utils.formats import date_format
 
 from articles.reading.api import limit_opens
-from articles.reading.beats import open_reading
+from articles.reading.beats import day_ends_ms, open_reading
 from articles.reading.visitors import new_visitor
 from coupons.redeeming import CodeStatus
 from readingsite.accounts import identity
 from readingsite.accounts.models import User
+from readingsite.core import clock
 from readingsite.core.fast_views import sentence
 from readingsite.core.money import yuan
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.reader import terms
 from readingsite.reader.menu import menu_of
-from readingsite.reader.offers import articles_to_read, offer_to, state_now
+from readingsite.reader.offers import articles_to_read, offer_to, requirements_of, state_now
 from readingsite.reader.personal import Personal, look_up
 
 
@@ -33,6 +35,8 @@ class Arrival:
     visitor: int | None
     article: terms.ArticleTerms | None
     rewards: list[terms.RewardTerms]
+    # Described only if the person has won them.
+    if_won: Sequence[terms.RewardTerms] = ()
 
     def __post_init__(self) -> None:
         self.person = self._look_up(identity.claimed_reader(self.request))
@@ -42,9 +46,13 @@ class Arrival:
     def _look_up(self, reader_id: int | None) -> Personal:
         rewards = [each.reward for each in self.rewards]
         article_ids = articles_to_read(rewards) | ({self.article.article.pk} if self.article else set())
-        reward_ids = [each.pk for each in rewards]
+        reward_ids = [each.pk for each in rewards] + [each.reward.pk for each in self.if_won]
         return look_up(
-            reader_id=reader_id, visitor=self.visitor, reward_ids=reward_ids, article_ids=article_ids
+            reader_id=reader_id,
+            visitor=self.visitor,
+            reward_ids=reward_ids,
+            article_ids=article_ids,
+            requirements=requirements_of(rewards),
         )
 
     def open_reading(self, channel: str) -> dict[str, str]:
@@ -58,14 +66,17 @@ class Arrival:
             )
         except IntegrityError:  # The article was deleted a moment ago.
             raise Refused(Outcome.NOT_FOUND) from None
-        return {"id": str(reading.pk), "token": token}
+        return {"id": str(reading.pk), "token": token, "opened_at": reading.opened_at.isoformat()}
 
     def describe(self) -> dict[str, Any]:
         now = timezone.now()
+        now_ms, won = clock.to_ms(now), [each for each in self.if_won if each.reward.pk in self.person.wins]
         return {
+            "now": now.isoformat(),
+            "day_ends_in_ms": day_ends_ms(now_ms) - now_ms,
             "reader": self._reader(),
             "seconds_read": self.person.seconds[self.article.article.pk] if self.article else 0,
-            "rewards": [self._reward(each, now) for each in self.rewards],
+            "rewards": [self._reward(each, now) for each in self.rewards + won],
         }
 
     def _reader(self) -> dict[str, Any] | None:
@@ -84,6 +95,9 @@ class Arrival:
             "opens_in_ms": offer.opens_in_ms,
             "seconds_read": offer.seconds_read,
             "seconds_needed": offer.seconds_needed,
+            "needed_today": offer.headway.needed_today if offer.headway else offer.seconds_needed,
+            "days_in_a_row": offer.headway.days_in_a_row if offer.headway else 0,
+            "progress": offer.headway.progress if offer.headway else [],
             "win": offer.unit and self._win(offer.unit, shown.reward),
         }
 

@@ -28,6 +28,7 @@ class ArrivedReaderSerializer(s.Serializer):
 class ArrivedReadingSerializer(s.Serializer):
     id = s.CharField()
     token = s.CharField(help_text="Send it with each beat. It lasts 24 hours.")
+    opened_at = s.DateTimeField()
 
 
 class OfferWinSerializer(s.Serializer):
@@ -40,6 +41,13 @@ class OfferWinSerializer(s.Serializer):
     last_day_name = s.CharField(required=False, allow_null=True)
 
 
+class ProgressSerializer(s.Serializer):
+    article = s.CharField(required=False, allow_null=True, help_text="In a series. Null while unpublished.")
+    day = s.DateField(required=False, help_text="In a streak. The last is the site's today.")
+    seconds_read = s.IntegerField()
+    seconds_needed = s.IntegerField()
+
+
 class OfferSerializer(s.Serializer):
     id = s.CharField()
     kind = s.CharField(help_text="`red-packet` or `coupon`.")
@@ -47,7 +55,13 @@ class OfferSerializer(s.Serializer):
     worth = s.CharField(help_text="In words, in the caller's language.")
     url = s.CharField(help_text="The path of its page.")
     article = s.CharField(allow_null=True, help_text="The slug of what must be read.")
+    articles = s.ListField(child=s.CharField(), help_text="In place of `article`: the published ones.")
+    any_article = s.BooleanField()
+    each = s.BooleanField()
     min_read_seconds = s.IntegerField()
+    read_since = s.DateTimeField(allow_null=True)
+    streak_days = s.IntegerField()
+    asks_passphrase = s.BooleanField()
     state = s.CharField(help_text="`preparing`, `scheduled`, `live`, `paused`, `sold_out` or `closed`.")
     stage = s.CharField(
         help_text="For this caller: `locked`, `waiting`, `paused`, `ready`, `yours`, `reversed` or `over`."
@@ -57,6 +71,9 @@ class OfferSerializer(s.Serializer):
     opens_in_ms = s.IntegerField()
     seconds_read = s.IntegerField()
     seconds_needed = s.IntegerField()
+    needed_today = s.IntegerField(help_text="What today's reading can take off `seconds_needed`.")
+    days_in_a_row = s.IntegerField()
+    progress = ProgressSerializer(many=True, help_text="Empty but for a series or a streak.")
     win = OfferWinSerializer(allow_null=True)
 
 
@@ -66,6 +83,8 @@ class NoticeSerializer(s.Serializer):
 
 
 class ArrivedSerializer(s.Serializer):
+    now = s.DateTimeField(help_text="By the server's clock.")
+    day_ends_in_ms = s.IntegerField(help_text="Until midnight in the site's time zone.")
     reader = ArrivedReaderSerializer(allow_null=True, help_text="Null for a visitor.")
     seconds_read = s.IntegerField(help_text="The caller's time on the article, saved and live.")
     rewards = OfferSerializer(many=True)

@@ -3,10 +3,12 @@ from django.shortcuts import render
 
 from coupons.models import Coupon
 from readingsite.core.public_pages import public_page
+from readingsite.reader.next_reading import read_next
 from readingsite.reader.offers import offers, reward_or_404
 
 
 @public_page
 def coupon_page(request: HttpRequest, public_id: str) -> HttpResponse:
     (offer,) = offers([reward_or_404(request, Coupon, public_id)])
-    return render(request, "rewards/coupon.html", {"offer": offer, "coupon": offer.reward.specific})
+    context = {"offer": offer, "coupon": offer.reward.specific, "read_next": read_next(offer.reward)}
+    return render(request, "rewards/coupon.html", context)

@@ -14,6 +14,7 @@ from readingsite.core.clock import MILLISECOND
 from readingsite.core.outcomes import Outcome
 from readingsite.pool import listing
 from readingsite.pool.models import Reward, Unit
+from readingsite.pool.requirement import Headway, Requirement
 from readingsite.pool.states import RewardState, state_of
 from readingsite.reader.personal import Personal, look_up
 
@@ -44,9 +45,12 @@ class Offer:
     seconds_read: int
     # What a grab would be told, as far as the reward's own state or the reader's win says.
     outcome: Outcome | None
+    headway: Headway | None = None  # Unless the reward is plain.
 
     @property
     def seconds_needed(self) -> int:
+        if self.headway:
+            return self.headway.seconds_needed
         return max(0, self.reward.min_read_seconds - self.seconds_read)
 
     @property
@@ -75,11 +79,19 @@ def offer_to(person: Personal, reward: Any, now: datetime) -> Offer:
         outcome: Outcome | None = Outcome.REVERSED if unit.is_reversed else Outcome.ALREADY_YOURS
     else:
         outcome = REFUSALS.get(state_now(reward, now))
+    if headway := person.headways.get(reward.pk):
+        return Offer(reward, now, unit, headway.seconds_read, outcome, headway)
     return Offer(reward, now, unit, person.seconds[reward.article_id], outcome)
 
 
 def articles_to_read(rewards: Iterable[Reward]) -> set[int]:
-    return {each.article_id for each in rewards if each.min_read_seconds and each.article_id}
+    return {
+        each.article_id for each in rewards if each.min_read_seconds and each.article_id and each.is_plain
+    }
+
+
+def requirements_of(rewards: Iterable[Reward]) -> dict[int, Requirement]:
+    return {each.pk: each.requirement for each in rewards if not each.is_plain}
 
 
 def offers(
@@ -89,7 +101,11 @@ def offers(
     shown, now = list(shown), timezone.now()
     ids = [each.pk for each in shown]
     person = look_up(
-        reader_id=reader_id, visitor=visitor, reward_ids=ids, article_ids=articles_to_read(shown)
+        reader_id=reader_id,
+        visitor=visitor,
+        reward_ids=ids,
+        article_ids=articles_to_read(shown),
+        requirements=requirements_of(shown),
     )
     return [offer_to(person, each, now) for each in shown]
 

@@ -4,6 +4,7 @@ from django.shortcuts import render
 
 from readingsite.core.outcomes import Outcome
 from readingsite.core.public_pages import public_page
+from readingsite.reader.next_reading import read_next
 from readingsite.reader.offers import offers, reward_or_404
 from redpackets import winners
 from redpackets.models import RedPacket
@@ -24,6 +25,7 @@ def packet_page(request: HttpRequest, public_id: str) -> HttpResponse:
     context = {
         "offer": offer,
         "packet": packet,
+        "read_next": read_next(offer.reward),
         "tally": figures,
         # Closing may not have marked the free shares yet.
         "returned_fen": figures.returned_fen + figures.free_fen if closed else 0,

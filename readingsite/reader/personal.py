@@ -1,7 +1,7 @@
 """All that SQL knows of one person that a page needs, in one statement: account, wins and reading time."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
@@ -11,7 +11,9 @@ from articles.reading import totals
 from readingsite.accounts.models import User
 from readingsite.core.plain_sql import fetch, partial_row
 from readingsite.core.redis import RedisDown
+from readingsite.pool import unlocking
 from readingsite.pool.models import Unit
+from readingsite.pool.requirement import Headway, Requirement
 
 # The first column tells the rows apart: those of reading time begin with their article's id.
 ACCOUNT_ROW, WIN_ROW, MORE_COLUMNS = 0, -1, 7
@@ -38,12 +40,18 @@ class Personal:
     may_have_powers: bool = False
     wins: dict[int, Unit] = field(default_factory=dict)  # By reward.
     seconds: Counter[int] = field(default_factory=Counter)  # By article.
+    headways: dict[int, Headway] = field(default_factory=dict)  # By reward, for those that are not plain.
 
 
 def look_up(
-    *, reader_id: int | None, visitor: int | None, reward_ids: Collection[int], article_ids: Collection[int]
+    *,
+    reader_id: int | None,
+    visitor: int | None,
+    reward_ids: Collection[int],
+    article_ids: Collection[int],
+    requirements: Mapping[int, Requirement] | None = None,
 ) -> Personal:
-    """While Redis is down, only saved reading time counts."""
+    """While Redis is down, only saved reading time counts. `requirements` cost a second statement."""
     parts = [totals.time_sql(article_ids, reader_id=reader_id, visitor=visitor, more_columns=MORE_COLUMNS)]
     if reader_id:
         parts.append(ACCOUNT.format(reader=reader_id))
@@ -61,6 +69,8 @@ def look_up(
         found.seconds = totals.saved_seconds(time_rows)
         with suppress(RedisDown):
             found.seconds += totals.unsaved_seconds(time_rows, reader_id=reader_id)
+    if requirements:
+        found.headways = unlocking.headways(requirements, reader_id=reader_id, visitor=visitor)
     return found
 
 

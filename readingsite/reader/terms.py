@@ -2,13 +2,14 @@
 
 from typing import Any, NamedTuple
 
+from django.db.models import Q
 from django.template.loader import render_to_string
 from django.utils import translation
 
 from articles.models import Article
 from readingsite.core.recent import Recent
 from readingsite.pool import listing
-from readingsite.pool.models import Reward
+from readingsite.pool.models import Reward, naming
 
 MOST_REWARDS = 20
 KINDS = {"redpacket": "red-packet", "coupon": "coupon"}
@@ -30,7 +31,7 @@ rewards: Recent[list[RewardTerms]] = Recent(most=20_000, weigh=lambda terms: 1 +
 
 
 def rewards_for_reading(article: Article) -> list[Reward]:
-    return list(listing.listed().filter(article=article)[:MOST_REWARDS])
+    return list(listing.listed().filter(naming(article) | Q(any_article=True))[:MOST_REWARDS])
 
 
 def of_article(slug: str, language: str) -> ArticleTerms | None:
@@ -65,4 +66,10 @@ def _described(reward: Reward) -> dict[str, Any]:
         "url": reward.get_absolute_url(),
         "article": reward.article.slug if reward.article and reward.article.is_published else None,
         "min_read_seconds": reward.min_read_seconds,
+        "articles": list(filter(None, reward.requirement.articles.values())) if reward.has_articles else [],
+        "any_article": reward.any_article,
+        "each": reward.each,
+        "read_since": reward.read_since and reward.read_since.isoformat(),
+        "streak_days": reward.streak_days,
+        "asks_passphrase": reward.asks_passphrase,
     }

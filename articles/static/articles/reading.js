@@ -53,17 +53,18 @@
     const id = state.id, answer = await post(), { seconds, token, outcome } = answer;
     if (id != state.id) return;
     wait = interval = answer.interval || interval;
-    if (outcome == "bad_token" || outcome == "not_found") {
+    if (seconds >= 0) {
+      state.token = token || state.token;
+      state.credited = seconds;
+      document.dispatchEvent(new CustomEvent("reading:credited", { detail: Object.assign(answer, { id, before: state.before, opened_at: state.opened_at }) }));
+    }
+    if (answer.renew || outcome == "bad_token" || outcome == "not_found") {
       // A new reading takes what is still owed.
       const done = Math.max(state.credited, state.sent);
       state.before += done;
       state.ms = Math.max(0, state.ms - done * 1000);
       state.id = state.token = state.credited = state.sent = 0;
       beat();
-    } else if (seconds >= 0) {
-      state.token = token || state.token;
-      state.credited = seconds;
-      document.dispatchEvent(new CustomEvent("reading:credited", { detail: { id, seconds, before: state.before } }));
     }
     keep();
   }

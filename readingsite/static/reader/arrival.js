@@ -3,8 +3,8 @@
   const settings = document.currentScript.dataset, query = new URLSearchParams(location.search);
   const all = (selector) => [...document.querySelectorAll(selector)];
   const page = (document.getElementById("reading") || { dataset: {} }).dataset;
-  const TIMEOUT_MS = 20000, RETRIES = 5;
-  let channel = query.get("ch"), asking = 0, latest = 0, failures = 0;
+  const TIMEOUT_MS = 20000, RETRIES = 5, MIDNIGHT_SPREAD_MS = 15000;
+  let channel = query.get("ch"), asking = 0, latest = 0, failures = 0, midnight;
 
   // Storage may be turned off.
   function swap(name, value) {
@@ -50,6 +50,9 @@
     } else if (turn == latest) {
       channel = failures = 0;
       show(answer);
+      // A new day changes how rewards stand. On an article, the new day's reading asks.
+      clearTimeout(midnight);
+      if (!page.article && answer.rewards.length) midnight = setTimeout(ask, answer.day_ends_in_ms + 1000 + Math.random() * MIDNIGHT_SPREAD_MS);
       document.dispatchEvent(new CustomEvent("arrival", { detail: answer }));
     }
     return answer;

@@ -1,7 +1,7 @@
 // Opens a red packet or claims a coupon. Repeating the request is safe: a winner gets the same prize back.
 (() => {
   const find = (id) => document.getElementById(id);
-  const reward = find("reward"), data = reward.dataset, button = find("grab"), countdown = find("countdown");
+  const reward = find("reward"), data = reward.dataset, button = find("grab"), countdown = find("countdown"), passphrase = find("passphrase");
   const TRIES = 8, LONGEST_WAIT_MS = 8000, TIMEOUT_MS = 10000, SPIN_MS = 700, PAGE_LIFE_MS = 2000, LOOKS = 4;
   const STAGES = { won: "yours", already_yours: "yours", sold_out: "over", closed: "over", read_more: "locked", paused: "paused" };
   const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
@@ -12,7 +12,9 @@
   async function ask() {
     const stop = new AbortController();
     setTimeout(() => stop.abort(), TIMEOUT_MS);
-    const response = await fetch(data.grab, { method: "POST", headers: { "X-CSRFToken": csrfToken() }, signal: stop.signal }).catch(() => {});
+    const headers = { "X-CSRFToken": csrfToken(), "Content-Type": "application/json" };
+    const body = passphrase && JSON.stringify({ passphrase: passphrase.value });
+    const response = await fetch(data.grab, { method: "POST", headers, body, signal: stop.signal }).catch(() => {});
     if (!response) return { excuse: stop.signal.aborted ? data.retrying : data.offline };
     const answer = await response.json().catch(() => ({})); // A proxy's error page says nothing.
     return answer.outcome && answer.outcome != "unavailable" ? answer : { excuse: data.retrying };
@@ -50,6 +52,7 @@
 
   button.onclick = async () => {
     if (reward.hasAttribute("aria-busy")) return;
+    if (passphrase && !passphrase.value.trim() && document.documentElement.dataset.menu != "visitor") return passphrase.focus();
     for (const each of [reward, button]) each.setAttribute("aria-busy", "true");
     say("");
     const [answer] = await Promise.all([insist(), sleep(SPIN_MS)]);
@@ -64,6 +67,11 @@
     if (data.stage == "yours" || data.stage == "locked") await arrive();
     if (data.stage == "over") await sleep(Math.random() * 3000); // The whole crowd hears this at once.
     if (reward.querySelector(".winners") && ["yours", "over", "reversed"].includes(data.stage)) refreshWinners().catch(() => {});
+  };
+
+  // Enter also ends a word in a Chinese keyboard, which Safari tells only by this key code.
+  if (passphrase) passphrase.onkeydown = (event) => {
+    if (event.key == "Enter" && !event.isComposing && event.keyCode != 229) button.click();
   };
 
   function showWin({ amount, code, code_state, code_state_name, last_day_name }) {

@@ -3,19 +3,36 @@
   const find = (id) => document.getElementById(id);
   const article = find("reading") && find("reading").dataset.article, nearest = find("nearest");
   const RANKS = { ready: 1, locked: 2, waiting: 3, paused: 4 }, LONGEST_TIMER_MS = 3600000, SPREAD_MS = 3000;
-  let offers = [], secondsThen = 0, secondsNow = 0, dueTimer, openingTimer;
+  let offers = [], secondsNow = 0, clockAheadMs = 0, dueTimer, openingTimer;
 
   window.clock = (seconds) => new Date(seconds * 1000).toISOString().slice(11, 19).replace(/^00:0?|^0/, "");
 
+  const countsThis = (offer) => !!article && (offer.any_article || offer.article == article || offer.articles.includes(article));
+  const partHere = (offer) => offer.streak_days ? offer.progress[offer.progress.length - 1] : offer.progress.find((part) => article && part.article == article);
+  // What can be read off now: today's part of a streak, or this article's part of a series.
+  const neededHere = (offer) => offer.each ? (partHere(offer) || { seconds_needed: 0 }).seconds_needed : offer.needed_today;
+
+  function drawReading(element, offer) {
+    const ring = element.querySelector(".ring"), here = neededHere(offer), parts = offer.streak_days || offer.progress.length || 1;
+    const done = offer.each ? offer.progress.filter((part) => !part.seconds_needed).length : offer.days_in_a_row;
+    if (ring) {
+      const left = here || offer.seconds_needed / parts;
+      ring.querySelector("[pathLength]").setAttribute("stroke-dasharray", `${100 - 100 * left / offer.min_read_seconds} 100`);
+      ring.querySelector("b").textContent = here || !offer.seconds_needed ? clock(here) : `${done}/${parts}`;
+    }
+    for (const each of element.querySelectorAll("[data-days-done]")) Object.assign(each, { hidden: !done }).lastChild.textContent = done;
+    for (const each of element.querySelectorAll("[data-today-done]")) each.hidden = here > 0 || !done;
+    element.querySelectorAll("[data-part] b").forEach((mark, n) => {
+      const part = offer.each && offer.progress[n];
+      if (part) mark.textContent = part.seconds_needed ? clock(part.seconds_needed) : "✓";
+    });
+  }
+
   function draw(element, offer) {
-    const emblem = element.querySelector(".emblem"), ring = element.querySelector(".ring");
+    const emblem = element.querySelector(".emblem");
     element.dataset.stage = offer.stage;
     if (emblem) emblem.className = `emblem ${offer.kind.replace("-", "")}`;
-    if (ring && offer.min_read_seconds) {
-      const percent = 100 - 100 * offer.seconds_needed / offer.min_read_seconds;
-      ring.querySelector("[pathLength]").setAttribute("stroke-dasharray", `${percent} 100`);
-      ring.querySelector("b").textContent = clock(offer.seconds_needed);
-    }
+    if (offer.min_read_seconds) drawReading(element, offer);
     const opening = [...element.querySelectorAll("[data-until-open]")];
     for (const each of opening) each.hidden = !offer.opensAt;
     const saysEnough = offer.opensAt && opening.length && offer.state == "scheduled";
@@ -26,7 +43,7 @@
 
   function elementOf(offer) {
     let element = document.querySelector(`[data-reward="${offer.id}"]`);
-    if (!element && offer.article == article) {
+    if (!element && countsThis(offer)) {
       const card = find("card").content.cloneNode(true);
       element = Object.assign(card.querySelector("a"), { href: offer.url });
       element.dataset.reward = offer.id;
@@ -44,11 +61,16 @@
       // It may have been paused meanwhile. The whole crowd sees it open at once, so each asks a little later.
       setTimeout(arrive, 1000 + Math.random() * SPREAD_MS);
     }
-    if (offer.stage == "locked" && offer.article == article) {
-      const gained = Math.max(0, secondsNow - secondsThen);
-      offer.seconds_needed = Math.max(0, offer.min_read_seconds - offer.seconds_read - gained);
-      if (!offer.seconds_needed) offer.stage = offer.stage_once_read;
-    }
+  }
+
+  function gain(offer, gained) {
+    const seconds = Math.min(gained, neededHere(offer)), part = partHere(offer);
+    if (!seconds) return;
+    offer.seconds_needed -= seconds;
+    offer.needed_today -= seconds;
+    if (part) part.seconds_needed -= seconds;
+    if (offer.streak_days && !offer.needed_today) offer.days_in_a_row++;
+    if (!offer.seconds_needed) offer.stage = offer.stage_once_read;
   }
 
   function drawAll() {
@@ -60,23 +82,25 @@
     clearTimeout(openingTimer);
     const opensAt = Math.min(...offers.map((offer) => offer.opensAt || Infinity));
     if (opensAt < Infinity) openingTimer = setTimeout(drawAll, Math.min(opensAt - Date.now(), LONGEST_TIMER_MS));
-    if (nearest) drawCorner(offers.filter((offer) => RANKS[offer.stage] && offer.article == article));
+    if (nearest) drawCorner(offers.filter((offer) => RANKS[offer.stage] && countsThis(offer)));
   }
 
   function drawCorner(toGet) {
-    const rank = (offer) => (offer.stage_once_read == "paused" ? 20 : 0) + (offer.min_read_seconds ? 0 : 10) + RANKS[offer.stage];
-    const [first] = toGet.sort((a, b) => rank(a) - rank(b) || a.seconds_needed - b.seconds_needed);
+    const rank = (offer) => (offer.stage_once_read == "paused" ? 20 : 0) + (offer.min_read_seconds ? 0 : 10) + RANKS[offer.stage]
+      + (offer.seconds_needed && !neededHere(offer) ? 5 : 0);
+    const [first] = toGet.sort((a, b) => rank(a) - rank(b) || neededHere(a) - neededHere(b));
     nearest.hidden = !first;
     if (first) draw(nearest, first);
     // One extra beat when a reward falls due, so that the reader does not wait out the interval.
     clearTimeout(dueTimer);
-    const due = Math.min(...toGet.map((offer) => offer.seconds_needed || Infinity));
+    const due = Math.min(...toGet.map((offer) => neededHere(offer) || Infinity));
     if (due < Infinity) dueTimer = setTimeout(() => document.dispatchEvent(new Event("reading:beat")), due * 1000);
   }
 
   document.addEventListener("arrival", ({ detail }) => {
     offers = detail.rewards;
-    secondsThen = secondsNow = detail.seconds_read;
+    secondsNow = detail.seconds_read;
+    clockAheadMs = Date.now() - Date.parse(detail.now);
     // The server says how long is left, so a phone whose clock is wrong still opens on time.
     for (const offer of offers) if (offer.opens_in_ms) offer.opensAt = Date.now() + offer.opens_in_ms;
     // An article's page may list a reward that has closed since.
@@ -87,8 +111,15 @@
   });
 
   document.addEventListener("reading:credited", ({ detail }) => {
-    if (detail.before + detail.seconds <= secondsNow) return;
-    secondsNow = detail.before + detail.seconds;
+    const gained = Math.max(0, detail.before + detail.seconds - secondsNow);
+    secondsNow += gained;
+    for (const offer of offers.filter((offer) => offer.stage == "locked" && countsThis(offer))) {
+      const since = Date.parse(offer.read_since);
+      if (!(Date.parse(detail.opened_at) < since)) gain(offer, gained);
+      // This reading was opened too early to count, so the counter is asked for a new one.
+      else if (since <= Date.now() - clockAheadMs) detail.renew = true;
+    }
+    if (!gained) return;
     drawAll();
   });
 })();
