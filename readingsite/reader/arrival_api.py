@@ -19,14 +19,14 @@ from readingsite.core.api import refusals
 from readingsite.core.channels import channel_of, clean_tag, remember_channel
 from readingsite.core.fast_views import FastView, invalid, json_object, language_of
 from readingsite.core.outcomes import Outcome, Refused
-from readingsite.reader import terms
+from readingsite.reader import campaign_terms, terms
 from readingsite.reader.arrival import Arrival
 from readingsite.reader.arrival_schema import ArrivalSerializer, ArrivedSerializer
 
 MOST_REWARDS = 40
 PUBLIC_ID = re.compile(r"[a-z0-9]{16}")
 SLUG = re.compile(r"[-\w]{1,100}")
-FIELDS = {"article": str, "open": bool, "rewards": list, "channel": str, "last_beat": dict}
+FIELDS = {"article": str, "open": bool, "rewards": list, "campaign": str, "channel": str, "last_beat": dict}
 
 
 def _checked(body: dict[str, Any]) -> dict[str, Any]:
@@ -40,6 +40,11 @@ def _checked(body: dict[str, Any]) -> dict[str, Any]:
     if body.get("open") and "article" not in body:
         raise invalid("article", _("Name the article to open a reading of."))
     return body
+
+
+def _not_among(more: list[terms.RewardTerms], shown: list[terms.RewardTerms]) -> list[terms.RewardTerms]:
+    ids = {each.reward.pk for each in shown}
+    return [each for each in more if each.reward.pk not in ids]
 
 
 class ArrivalView(FastView):
@@ -64,7 +69,12 @@ class ArrivalView(FastView):
             with suppress(Refused):  # Another page's old token must not spoil this one.
                 credit(body["last_beat"])
         known_visitor = visitor_of(request)
-        arrival = Arrival(request, language, known_visitor, *self.terms_of(body, language))
+        article, rewards = self.terms_of(body, language)
+        if_won: list[terms.RewardTerms] = []
+        if "campaign" in body and SLUG.fullmatch(body["campaign"]):
+            shown, if_won = campaign_terms.of_campaign(body["campaign"], language)
+            rewards, if_won = rewards + _not_among(shown, rewards), _not_among(if_won, rewards)
+        arrival = Arrival(request, language, known_visitor, article, rewards, if_won)
         answer, tag = arrival.describe(), clean_tag(body.get("channel", ""))
         answer["reading"] = arrival.open_reading(tag or channel_of(request)) if body.get("open") else None
         answer["interval"] = settings.BEAT_INTERVAL

@@ -14,6 +14,9 @@ class ArrivalSerializer(s.Serializer):
     rewards = s.ListField(
         child=s.CharField(), required=False, max_length=40, help_text="More rewards, by id."
     )
+    campaign = s.CharField(
+        required=False, help_text="A slug. Adds its present rewards, and earlier ones that the caller won."
+    )
     channel = s.CharField(required=False, allow_blank=True, help_text="The link's `?ch=` tag.")
     last_beat = BeatSerializer(required=False, help_text="The last page's final beat, to be credited first.")
 
@@ -74,6 +77,7 @@ class OfferSerializer(s.Serializer):
     needed_today = s.IntegerField(help_text="What today's reading can take off `seconds_needed`.")
     days_in_a_row = s.IntegerField()
     progress = ProgressSerializer(many=True, help_text="Empty but for a series or a streak.")
+    day = s.DateField(required=False, allow_null=True, help_text="With `campaign`: a daily reward's day.")
     win = OfferWinSerializer(allow_null=True)
 
 

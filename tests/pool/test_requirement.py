@@ -42,7 +42,7 @@ def test_time_to_spare_on_one_article_of_a_series_does_not_help_another():
     ],
 )
 def test_a_streak_needs_full_days_in_a_row_and_then_stays_reached(by_day, in_a_row, needed, needed_today):
-    since = timezone.make_aware(datetime(2030, 4, 1))
+    since = datetime(2030, 4, 1, tzinfo=timezone.get_default_timezone())
     streak = Requirement(60, since=since, streak_days=3)
     seconds = {(1, day(n)): read for n, read in enumerate(by_day)} | {(1, day(-1)): 60}
     headway = streak.headway(seconds, day(len(by_day) - 1))
@@ -58,6 +58,8 @@ def test_a_streak_needs_full_days_in_a_row_and_then_stays_reached(by_day, in_a_r
 
 
 def test_a_streaks_progress_is_bounded_and_empty_before_it_starts():
-    streak = Requirement(60, since=timezone.make_aware(datetime(2030, 4, 1)), streak_days=3)
+    streak = Requirement(
+        60, since=datetime(2030, 4, 1, tzinfo=timezone.get_default_timezone()), streak_days=3
+    )
     assert len(streak.headway({}, day(1000)).progress) == 62
     assert streak.headway({}, day(-1)).progress == []

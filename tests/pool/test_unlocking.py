@@ -23,7 +23,7 @@ DAY = 86_400
 
 @pytest.fixture(autouse=True)
 def noon(db, time_machine):
-    time_machine.move_to(timezone.make_aware(datetime(2030, 4, 1, 12)), tick=False)
+    time_machine.move_to(datetime(2030, 4, 1, 12, tzinfo=timezone.get_default_timezone()), tick=False)
     return time_machine
 
 
@@ -41,7 +41,7 @@ def read(request, noon):
         noon.shift(seconds)
         tab.beat(total=seconds)
         if "flushed" in request.param:
-            run("flush_reading")
+            run("flush_reading", "--all")
         if "lost" in request.param:
             redis.client().flushdb()
         return tab

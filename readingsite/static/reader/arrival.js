@@ -3,6 +3,7 @@
   const settings = document.currentScript.dataset, query = new URLSearchParams(location.search);
   const all = (selector) => [...document.querySelectorAll(selector)];
   const page = (document.getElementById("reading") || { dataset: {} }).dataset;
+  const campaign = (document.getElementById("campaign") || { dataset: {} }).dataset.slug;
   const TIMEOUT_MS = 20000, RETRIES = 5, MIDNIGHT_SPREAD_MS = 15000;
   let channel = query.get("ch"), asking = 0, latest = 0, failures = 0, midnight;
 
@@ -35,7 +36,7 @@
   window.arrive = async (open) => {
     const beat = swap("lastBeat"), turn = ++latest, stop = new AbortController();
     const rewards = page.article ? query.getAll("reward").slice(0, 1) : all("[data-reward]").map((each) => each.dataset.reward);
-    const body = { article: page.article, open, rewards, channel: channel || undefined, last_beat: beat && JSON.parse(beat) };
+    const body = { article: page.article, open, campaign, rewards: campaign ? [] : rewards, channel: channel || undefined, last_beat: beat && JSON.parse(beat) };
     let answer = {};
     setTimeout(() => stop.abort(), TIMEOUT_MS);
     asking++;
@@ -52,7 +53,7 @@
       show(answer);
       // A new day changes how rewards stand. On an article, the new day's reading asks.
       clearTimeout(midnight);
-      if (!page.article && answer.rewards.length) midnight = setTimeout(ask, answer.day_ends_in_ms + 1000 + Math.random() * MIDNIGHT_SPREAD_MS);
+      if (campaign || !page.article && answer.rewards.length) midnight = setTimeout(ask, answer.day_ends_in_ms + 1000 + Math.random() * MIDNIGHT_SPREAD_MS);
       document.dispatchEvent(new CustomEvent("arrival", { detail: answer }));
     }
     return answer;

@@ -14,9 +14,14 @@ ADD = "/admin/redpackets/redpacket/add/"
 @pytest.fixture
 def add(desk):
     def save(without=(), **values):
-        form = form_in(desk.get(ADD), "title") | {"title": "T", "total_fen": "20", "stock": "2", "_save": ""}
+        form = form_in(desk.client.get(ADD), "title") | {
+            "title": "T",
+            "total_fen": "20",
+            "stock": "2",
+            "_save": "",
+        }
         form |= {"min_read_seconds": "60", **values}
-        return desk.post(ADD, {name: form[name] for name in form if name not in without}, follow=True)
+        return desk.client.post(ADD, {name: form[name] for name in form if name not in without}, follow=True)
 
     return save
 
@@ -41,12 +46,13 @@ def test_a_draft_can_change_between_one_article_and_a_series(add, desk):
     one, two = make.article(), make.article()
     add(article=one.pk)
     url = admin_url(RedPacket.objects.get())
-    desk.post(
-        url, form_in(desk.get(url), "title") | {"article": "", "articles": [one.pk, two.pk], "each": "on"}
+    desk.client.post(
+        url,
+        form_in(desk.client.get(url), "title") | {"article": "", "articles": [one.pk, two.pk], "each": "on"},
     )
     assert RedPacket.objects.get().requirement.articles == {one.pk: one.slug, two.pk: two.slug}
-    form = form_in(desk.get(url), "title") | {"article": two.pk, "articles": [], "each": ""}
-    desk.post(url, form)
+    form = form_in(desk.client.get(url), "title") | {"article": two.pk, "articles": [], "each": ""}
+    desk.client.post(url, form)
     assert RedPacket.objects.get().to_read == [two]
 
 
@@ -57,7 +63,7 @@ def test_a_series_is_fixed_once_published_copied_whole_and_needs_its_articles(ad
     assert "The article that unlocks it is not published yet." in list(admin_figures.publishing(packet))
     lifecycle.publish(packet, by=None)
     url = admin_url(packet)
-    desk.post(url, form_in(desk.get(url), "title") | {"title": "Renamed"})
+    desk.client.post(url, form_in(desk.client.get(url), "title") | {"title": "Renamed"})
     packet = RedPacket.objects.get()
     assert (packet.title, packet.to_read) == ("Renamed", [one, two])
     assert "“Renamed”" in next(rewards_in_need(one))
