@@ -3,9 +3,9 @@
   const find = (id) => document.getElementById(id);
   const all = (selector) => [...find("campaign").querySelectorAll(selector)];
   const FIRST_LOOK_MS = 3000, LONGEST_LOOK_MS = 60000;
-  // The page as it was served: this script's drawing must not pass for a change.
-  const gist = (page) => page.outerHTML.replace(/\?next=[^"]*/g, "");
-  let served = gist(find("campaign")), clockAheadMs = 0, arrivals = 0, looks = 0, lookTimer;
+  // What makes it another page. A reward's opening does not: nothing may move under a finger just then.
+  const gist = (page) => JSON.stringify([page, ...page.querySelectorAll("[data-prize]")].map((each) => ({ ...each.dataset })));
+  let clockAheadMs = 0, arrivals = 0, looks = 0, lookTimer;
   const now = () => Date.now() - clockAheadMs;
 
   function mark(element, state, words) {
@@ -99,8 +99,7 @@
     if (document.hidden) return; // Being shown again brings an arrival.
     try {
       const fresh = new DOMParser().parseFromString(await (await fetch(location.pathname)).text(), "text/html").getElementById("campaign");
-      if (fresh && gist(fresh) != served) {
-        served = gist(fresh);
+      if (fresh && gist(fresh) != gist(find("campaign"))) {
         find("campaign").replaceWith(fresh);
         tick();
         arrivals = looks = 0;
