@@ -1,0 +1,256 @@
+from contextlib import suppress
+from datetime import date
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.admin.utils import unquote
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from unfold.admin import StackedInline
+from unfold.decorators import action, display
+
+from coupons.models import Shop
+from readingsite.campaigns import admin_figures, budget, steps
+from readingsite.campaigns.admin_forms import CampaignForm, CopyForm, PlanForm, PlanFormSet
+from readingsite.campaigns.models import MOST_PLANS, Campaign, Plan
+from readingsite.core.admin_tools import Admin, admin_url, confirmed, share_page
+from readingsite.core.money import FenField, price
+from readingsite.core.outcomes import Refused
+
+State = Campaign.State
+COLOURS = {"draft": "", "scheduled": "info", "running": "success", "paused": "warning", "ended": ""}
+
+
+def _in_yuan(model: Any) -> dict[str, Any]:
+    """For fields that are shown but cannot be edited."""
+    names = [field.name for field in model._meta.fields if isinstance(field, FenField)]
+    return dict.fromkeys(names, lambda shown: price(int(shown)) if shown.isdigit() else shown)
+
+
+class PlanInline(StackedInline):
+    """campaigns/admin.css hides the parts that a plan's kind and repeat have no use for."""
+
+    model = Plan
+    form = PlanForm
+    formset = PlanFormSet
+    max_num = MOST_PLANS
+    autocomplete_fields = ["articles"]
+    formfield_overrides = Admin.formfield_overrides
+    readonly_preprocess_fields = _in_yuan(Plan)
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        coupon = [
+            ("amount_off_fen", "percent_off", "max_discount_fen"),
+            ("min_spend_fen", "valid_until", "valid_days"),
+            ("description", "shops") if Shop.objects.exists() else "description",
+        ]
+        who = [
+            ("min_read_seconds", "streak_days", "passphrase"),
+            "articles",
+            ("any_article", "each"),
+            ("listed", "wechat_only"),
+        ]
+        return [
+            (None, {"fields": [("title", "stock"), ("kind", "repeat")]}),
+            (None, {"fields": [("at", "first_day", "last_day")], "classes": ["plan-daily"]}),
+            (
+                None,
+                {
+                    "fields": [("total_fen", "split"), ("min_share_fen", "greeting")],
+                    "classes": ["plan-packet"],
+                },
+            ),
+            (None, {"fields": coupon, "classes": ["plan-coupon"]}),
+            (None, {"fields": who}),
+        ]
+
+    def get_extra(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> int:
+        return 0 if obj and obj.pk else 1
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return True  # Whoever may see the campaign.
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        if obj and obj.pk:
+            return request.user.has_perm("campaigns.change_campaign") and not obj.is_over
+        return request.user.has_perm("campaigns.add_campaign")
+
+    has_add_permission = has_delete_permission = has_change_permission
+
+
+@admin.register(Campaign)
+class CampaignAdmin(Admin):
+    form = CampaignForm
+    inlines = [PlanInline]
+    fieldsets = [
+        (None, {"fields": [("title", "slug"), ("starts_on", "ends_on", "budget_fen"), "rules", "cover"]})
+    ]
+    list_display = ["title", "state", "starts_on", "ends_on", "most", "limit"]
+    search_fields = ["title", "slug"]
+    ordering = ["-starts_on", "-pk"]
+    readonly_preprocess_fields = _in_yuan(Campaign)
+    change_form_outer_before_template = "admin/campaigns/panel.html"
+    actions = None
+    actions_detail = ["publish", "pause", "resume", "end", "copy", "share"]
+    actions_detail_hide_default = True
+    warn_unsaved_form = True
+    # The states in which each button is shown. The rest always are.
+    OFFERED = {
+        "publish": [State.DRAFT],
+        "pause": [State.SCHEDULED, State.RUNNING],
+        "resume": [State.PAUSED],
+        "end": [State.SCHEDULED, State.RUNNING, State.PAUSED],
+    }
+
+    class Media:
+        css = {"all": ["campaigns/admin.css"]}
+
+    @display(description=_("status"), label=COLOURS)
+    def state(self, campaign: Campaign) -> tuple[str, Any]:
+        return campaign.state.value, campaign.state.label
+
+    @display(description=_("The most it can cost"))
+    def most(self, campaign: Campaign) -> str:
+        return price(budget.committed_fen(campaign))
+
+    @display(description=_("Budget"), ordering="budget_fen")
+    def limit(self, campaign: Campaign) -> str:
+        return price(campaign.budget_fen)
+
+    # The form
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Campaign | None = None) -> list[str]:
+        if obj is None or obj.status == Campaign.Status.DRAFT:
+            return []
+        if obj.is_over:
+            return ["slug", "starts_on", "ends_on", "budget_fen"]
+        return ["slug", "starts_on"] if obj.starts_on <= timezone.localdate() else ["slug"]
+
+    def get_prepopulated_fields(self, request: HttpRequest, obj: Campaign | None = None) -> Any:
+        return {} if obj else {"slug": ["title"]}
+
+    def changeform_view(self, request: HttpRequest, object_id: Any = None, *args: Any, **kwargs: Any) -> Any:
+        """Locked even with an upload, since the budget depends on it, and no reader waits for this row."""
+        if request.method != "POST" or not object_id:
+            return super().changeform_view(request, object_id, *args, **kwargs)
+        try:
+            with transaction.atomic():
+                if campaign := self.get_object(request, unquote(object_id)):
+                    with suppress(Campaign.DoesNotExist):
+                        budget.lock(campaign)
+                return super().changeform_view(request, object_id, *args, **kwargs)
+        except Refused as refusal:
+            messages.error(request, _("Nothing was saved. %(reason)s") % {"reason": refusal})
+            return redirect(request.get_full_path())
+
+    def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> Any:
+        if campaign := context.get("original"):
+            # As saved: a form with errors has written on its own copy.
+            context |= admin_figures.panel(self.object_or_404(request, str(campaign.pk)))
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def save_model(self, request: HttpRequest, obj: Campaign, form: Any, change: bool) -> None:
+        obj.revision += 1
+        obj.save()
+
+    def save_related(self, request: Any, form: Any, formsets: Any, change: bool) -> None:
+        (plans,) = formsets
+        edits = [f"{row.instance} ({' '.join(row.changed_data)})" for row in plans if row.has_changed()]
+        super().save_related(request, form, formsets, change)
+        steps.record_change(form.instance, form.changed_data + edits, by=request.user)
+
+    def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
+        if "_save" not in request.POST:
+            return super().response_add(request, obj, post_url_continue)
+        messages.success(request, _("The draft is saved."))
+        return redirect(admin_url(obj))  # Where its calendar and its Publish button are.
+
+    def response_change(self, request: HttpRequest, obj: Campaign) -> HttpResponse:
+        response = super().response_change(request, obj)
+        return redirect(admin_url(obj)) if "_save" in request.POST else response
+
+    # Deleting
+
+    def has_delete_permission(self, request: HttpRequest, obj: Campaign | None = None) -> bool:
+        return super().has_delete_permission(request) and (obj is None or obj.state == State.DRAFT)
+
+    def delete_model(self, request: HttpRequest, obj: Campaign) -> None:
+        if budget.lock(obj).state != State.DRAFT:
+            raise PermissionDenied
+        obj.delete()
+
+    # The buttons
+
+    def offers(self, action_name: str, obj: Campaign) -> bool:
+        return obj.state in self.OFFERED.get(action_name, list(State))
+
+    @confirmed(
+        _("Publish"),
+        _("It is published as last saved. After that you can change only the rewards not yet made."),
+        permissions=["change"],
+        icon="rocket_launch",
+        figures=admin_figures.publishing,
+    )
+    def publish(self, request: Any, campaign: Campaign) -> None:
+        steps.publish(campaign, by=request.user)
+        messages.success(request, _("It is published."))
+
+    @confirmed(
+        _("Pause"),
+        _("Nobody can win its rewards until you resume it. A day spent wholly paused gets no reward."),
+        permissions=["change"],
+        icon="pause",
+        figures=admin_figures.pausing,
+    )
+    def pause(self, request: Any, campaign: Campaign) -> None:
+        steps.pause(campaign, by=request.user)
+
+    @confirmed(
+        _("Resume"),
+        _("Readers can win its rewards again, but for any that were paused one by one."),
+        permissions=["change"],
+        icon="play_arrow",
+        figures=admin_figures.resuming,
+    )
+    def resume(self, request: Any, campaign: Campaign) -> None:
+        steps.resume(campaign, by=request.user)
+
+    @confirmed(
+        _("End early"),
+        _("Winners keep what they have, and the rest is returned. It cannot open again."),
+        permissions=["change"],
+        icon="block",
+        figures=admin_figures.ending,
+    )
+    def end(self, request: Any, campaign: Campaign) -> None:
+        steps.end(campaign, by=request.user)
+        messages.success(request, _("The campaign has ended."))
+
+    @confirmed(
+        _("Duplicate"),
+        _("Makes a draft with the same plans. Every date moves with the first day."),
+        permissions=["create"],
+        form=CopyForm,
+        icon="content_copy",
+        figures=admin_figures.copying,
+    )
+    def copy(self, request: Any, campaign: Campaign, slug: str, starts_on: date) -> str:
+        draft = steps.copy(campaign, slug=slug, starts_on=starts_on, by=request.user)
+        messages.success(request, _("This is the copy."))
+        return admin_url(draft)
+
+    def has_create_permission(self, request: HttpRequest, object_id: Any = None) -> bool:
+        """unfold passes an id, which has_add_permission does not take."""
+        return self.has_add_permission(request)
+
+    def link_warning(self, obj: Campaign) -> Any:
+        draft = _("This is a draft. The link and the QR code will not work for readers until you publish it.")
+        return draft if obj.state == State.DRAFT else ""
+
+    @action(description=_("Share"), permissions=["view"], icon="qr_code")
+    def share(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        return share_page(self, request, object_id)

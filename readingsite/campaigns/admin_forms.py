@@ -1,0 +1,169 @@
+"""A campaign and its plans, checked together."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from unfold.admin import StackedInline
+from unfold.forms import BaseDialogForm
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminTextInputWidget
+
+from articles.covers import CoverField
+from readingsite.campaigns import admin_figures, budget, checks
+from readingsite.campaigns.models import MOST_PLANS, Campaign, Plan
+from readingsite.core.guard.forms import ask_first
+from readingsite.core.outcomes import Refused
+
+SLUG_TAKEN = _("Another campaign has this address.")
+MONEY_AND_DAYS = {"starts_on", "ends_on", "budget_fen"}
+
+
+class PlanForm(forms.ModelForm):
+    EMPTY_MEANS_DEFAULT = ("min_read_seconds", "streak_days", "min_share_fen", "min_spend_fen")
+    DAILY_ONLY = ("at", "first_day", "last_day")
+
+    class Meta:
+        widgets = {"shops": UnfoldAdminCheckboxSelectMultipleWidget}
+        help_texts = {
+            "stock": _("Of each reward that it makes."),
+            "total_fen": _("Of each packet that it makes."),
+            "first_day": _("Empty means every day."),
+            "last_day": _("Set this to stop a plan that has begun."),
+            "min_read_seconds": _("300 is five minutes."),
+            "percent_off": _("In place of an amount: 15 takes 15% off the order."),
+        }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        fixed: list[str] = []
+        if self.instance.pk and self.instance.minted.exists():
+            fixed = list(self.fields) if self.instance.is_once else ["kind", "repeat"]
+        # A page opened before the reward was made still sends them. Refuse that, rather than drop it.
+        self.too_late = [
+            name for name in fixed if self.add_prefix(name) in self.data and self[name]._has_changed()
+        ]
+        for name in fixed:
+            self.fields[name].disabled = True
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        values = self.cleaned_data
+        if self.too_late:
+            labels = ", ".join(str(self[name].label) for name in self.too_late)
+            raise ValidationError(_("These can no longer be changed: %(fields)s.") % {"fields": labels})
+        for name in self.EMPTY_MEANS_DEFAULT:
+            if name in values and values[name] is None:
+                values[name] = Plan._meta.get_field(name).get_default()
+        if values.get("repeat") == Plan.Repeat.ONCE:  # They are hidden then.
+            values |= dict.fromkeys(self.DAILY_ONLY)
+        if values.get("kind") == Plan.Kind.PACKET and values.get("total_fen", 0) is None:
+            self.add_error("total_fen", _("Say how much each packet holds."))
+        self.instance.links = {name: list(values.get(name, ())) for name in ("articles", "shops")}
+        return values
+
+
+class PlanFormSet(StackedInline.formset):
+    def is_valid(self) -> bool:
+        """The admin checks the campaign's form before this one, so what needs both is checked here."""
+        if not super().is_valid():
+            return False
+        form = self.instance.edited_in
+        return form.is_valid() and form.check_with(self) and super().is_valid()
+
+    def kept_rows(self) -> list[Any]:
+        return [row for row in self.forms if (row.instance.pk or row.has_changed()) and not self._drops(row)]
+
+    def _drops(self, row: Any) -> bool:
+        return bool(row.cleaned_data.get("DELETE"))
+
+    def unseen_plans(self) -> list[Plan]:
+        """Those that a colleague added after this page was opened."""
+        shown = [row.instance.pk for row in self.forms if row.instance.pk]
+        return list(self.instance.plans.exclude(pk__in=shown)) if self.instance.pk else []
+
+
+class CampaignForm(forms.ModelForm):
+    class Meta:
+        field_classes = {"cover": CoverField}
+        help_texts = {
+            "budget_fen": _("The most that its red packets may cost. Coupons take nothing from it."),
+            "rules": _("Readers see them on the campaign's page."),
+        }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.instance.edited_in = self
+        self.was_over = bool(self.instance.pk) and self.instance.is_over
+        if not self.instance.pk:
+            self.initial.setdefault("starts_on", timezone.localdate() + timedelta(days=1))
+            self.initial.setdefault("ends_on", timezone.localdate() + timedelta(days=7))
+
+    def clean_slug(self) -> str:
+        slug = self.cleaned_data["slug"]
+        if Campaign.objects.filter(slug__iexact=slug).exclude(pk=self.instance.pk).exists():
+            raise ValidationError(SLUG_TAKEN)
+        return slug
+
+    def clean_starts_on(self) -> Any:
+        day = self.cleaned_data["starts_on"]
+        if self.instance.status != Campaign.Status.DRAFT and day < timezone.localdate():
+            raise ValidationError(_("That day has already passed."))
+        return day
+
+    def clean(self) -> Any:
+        super().clean()
+        days = {name: self.cleaned_data.get(name, getattr(self.instance, name)) for name in MONEY_AND_DAYS}
+        if not self.was_over and not self.errors:
+            checks.check_days(Campaign(**days))
+        return self.cleaned_data
+
+    def check_with(self, formset: PlanFormSet) -> bool:
+        """Adds errors where they belong, and says whether there were none. The campaign is locked."""
+        if self.was_over:
+            return True
+        rows, unseen = formset.kept_rows(), formset.unseen_plans()
+        plans = [row.instance for row in rows] + unseen
+        for row, plan in zip([*rows, *[None] * len(unseen)], plans, strict=True):
+            plan.campaign = self.instance
+            try:
+                checks.check_plan(plan)
+            except ValidationError as error:
+                self.add_error(None, checks.about(plan, " ".join(error.messages)))
+                for name, reasons in error.message_dict.items() if row else ():
+                    row.add_error(name if name in row.fields else None, reasons)
+        if len(plans) > MOST_PLANS:
+            self.add_error(None, _("A campaign has at most 20 plans."))
+        is_changed = formset.has_changed() or MONEY_AND_DAYS & set(self.changed_data)
+        if not self.errors and is_changed and self.instance.status != Campaign.Status.DRAFT:
+            self._check_change(plans)
+        return not self.errors
+
+    def _check_change(self, plans: list[Plan]) -> None:
+        if not plans:
+            self.add_error(None, _("A campaign needs at least one plan."))
+            return
+        try:
+            fen = budget.check(self.instance, plans)
+        except Refused as refusal:
+            self.add_error("budget_fen", str(refusal))
+            return
+        lines: Iterator[str] = admin_figures.changing(self.instance, plans, fen)
+        # Named by its figures, so that it is asked again if they change.
+        name = f"change-{fen}-{self.instance.budget_fen}"
+        ask_first(self, name, " ".join(lines), _("Change the days still to come"))
+
+
+class CopyForm(BaseDialogForm):
+    slug = forms.SlugField(label=_("The copy's address"), max_length=80, widget=UnfoldAdminTextInputWidget)
+    starts_on = forms.DateField(
+        label=_("The copy's first day"), widget=UnfoldAdminTextInputWidget(attrs={"type": "date"})
+    )
+
+    def clean_slug(self) -> str:
+        if Campaign.objects.filter(slug__iexact=self.cleaned_data["slug"]).exists():
+            raise ValidationError(SLUG_TAKEN)
+        return self.cleaned_data["slug"]

@@ -1,0 +1,216 @@
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import time
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import Error, IntegrityError, transaction
+from django.shortcuts import get_object_or_404
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from coupons.api import NewCouponSerializer
+from readingsite.campaigns import budget, checks, steps
+from readingsite.campaigns.models import MOST_PLANS, Campaign, Plan
+from readingsite.core.api import YuanField, refusals, staff_with, validated
+from readingsite.core.channels import share_link
+from readingsite.core.guard.fingerprints import fingerprint
+from readingsite.core.guard.forms import validate_year
+from readingsite.core.models import RequestTerms
+from readingsite.core.outcomes import Outcome, Refused
+from readingsite.pool.models import Reward
+from redpackets.api import NewPacketSerializer
+
+KINDS = {"red-packet": Plan.Kind.PACKET, "coupon": Plan.Kind.COUPON}
+
+
+class NoOtherFields(serializers.Serializer):
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, Mapping) and (unknown := data.keys() - self.fields.keys()):
+            raise serializers.ValidationError({name: [_("There is no such field.")] for name in unknown})
+        return super().to_internal_value(data)
+
+
+class PlanSerializer(NoOtherFields):
+    """A reward's body, less the times that the campaign gives it."""
+
+    opens_at = closes_at = read_since = request_id = None
+    kind = serializers.ChoiceField(list(KINDS))
+    repeat = serializers.ChoiceField(Plan.Repeat.values)
+    at = serializers.TimeField(
+        required=False,
+        allow_null=True,
+        input_formats=["%H:%M", "%H:%M:%S"],
+        help_text="For `daily`: the local time at which it opens. Default: midnight.",
+    )
+
+    def get_fields(self) -> dict[str, Any]:
+        return {
+            name: field for name, field in super().get_fields().items() if getattr(type(self), name, True)
+        }
+
+    def validate(self, values: dict[str, Any]) -> Any:
+        links = {name: values.pop(name, []) for name in ("articles", "shops")}
+        if article := values.pop("article", None):
+            if links["articles"]:
+                reason = _("Choose one article, several articles or any article, but only one of these.")
+                raise serializers.ValidationError({"article": reason})
+            links["articles"] = [article]
+        plan = Plan(**values | {"kind": KINDS[values["kind"]]})
+        plan.at = None if plan.at == time.min else plan.at
+        plan.links = {name: list(dict.fromkeys(chosen)) for name, chosen in links.items()}
+        return plan
+
+
+class PacketPlanSerializer(PlanSerializer, NewPacketSerializer):
+    pass
+
+
+class CouponPlanSerializer(PlanSerializer, NewCouponSerializer):
+    pass
+
+
+FORMS: dict[str, Any] = {Plan.Kind.PACKET: PacketPlanSerializer, Plan.Kind.COUPON: CouponPlanSerializer}
+
+
+@extend_schema_field(
+    PolymorphicProxySerializer("Plan", {name: FORMS[kind] for name, kind in KINDS.items()}, "kind")
+)
+class PlanField(serializers.Field):
+    def to_internal_value(self, data: Any) -> Plan:
+        kind = KINDS.get(str(data.get("kind"))) if isinstance(data, Mapping) else None
+        if not kind:
+            raise serializers.ValidationError({"kind": [_("A plan's kind is red-packet or coupon.")]})
+        return FORMS[kind]().run_validation(data)
+
+
+class NewCampaignSerializer(NoOtherFields):
+    slug = serializers.SlugField(max_length=80)
+    title = serializers.CharField(max_length=100)
+    rules = serializers.CharField(max_length=5000, required=False, allow_blank=True)
+    starts_on = serializers.DateField(validators=[validate_year])
+    ends_on = serializers.DateField(validators=[validate_year], help_text="The last day, which is included.")
+    budget = YuanField(source="budget_fen", help_text="For its packets. Coupons take nothing from it.")
+    plans = serializers.ListField(child=PlanField(), min_length=1, max_length=MOST_PLANS)
+    request_id = serializers.CharField(
+        required=False,
+        max_length=128,
+        help_text="Makes a retry safe: a repeat gets 200 and the first campaign. "
+        "With other terms it gets 409 `request_mismatch`.",
+    )
+
+
+class CampaignRewardSerializer(serializers.Serializer):
+    id = serializers.CharField(source="public_id")
+    kind = serializers.SerializerMethodField(help_text="`red-packet` or `coupon`.")
+    title = serializers.CharField()
+    opens_at = serializers.DateTimeField()
+    closes_at = serializers.DateTimeField(allow_null=True)
+
+    def get_kind(self, reward: Reward) -> str:
+        return next(name for name, kind in KINDS.items() if kind == reward.kind)
+
+
+class CampaignSerializer(serializers.Serializer):
+    slug = serializers.CharField()
+    title = serializers.CharField()
+    rules = serializers.CharField()
+    state = serializers.CharField(help_text="`scheduled`, `running`, `paused` or `ended`.")
+    starts_on = serializers.DateField()
+    ends_on = serializers.DateField()
+    url = serializers.CharField()
+    rewards = CampaignRewardSerializer(many=True, help_text="Those made so far. Unlisted ones are for staff.")
+    budget = YuanField(required=False, help_text="For staff.")
+    committed = YuanField(required=False, help_text="For staff: the most that its packets can cost.")
+    warnings = serializers.ListField(child=serializers.CharField(), required=False, help_text="For staff.")
+
+
+def _described(campaign: Campaign, *, for_staff: bool, status: int = 200) -> Response:
+    shown = {name: getattr(campaign, name) for name in ("slug", "title", "rules", "starts_on", "ends_on")}
+    shown |= {"state": campaign.state.value, "url": share_link(campaign.get_absolute_url())}
+    shown["rewards"] = campaign.rewards() if for_staff else campaign.rewards().filter(listed=True)
+    if for_staff:
+        shown |= {"budget": campaign.budget_fen, "committed": budget.committed_fen(campaign)}
+        shown["warnings"] = list(checks.warnings(campaign))
+    return Response(CampaignSerializer(shown).data, status)
+
+
+def _check(campaign: Campaign, plans: list[Plan]) -> None:
+    if Campaign.objects.filter(slug__iexact=campaign.slug).exists():
+        raise serializers.ValidationError({"slug": [_("Another campaign has this address.")]})
+    checks.check_days(campaign)
+    faults: dict[Any, Any] = {}
+    for place, plan in enumerate(plans):
+        plan.campaign = campaign
+        try:
+            checks.check_plan(plan)
+        except ValidationError as error:
+            # The caller knows the fields by the API's names.
+            names = {field.source: name for name, field in FORMS[plan.kind]().fields.items()}
+            faults[place] = {names.get(name, name): why for name, why in error.message_dict.items()}
+    if faults:
+        raise serializers.ValidationError({"plans": faults})
+
+
+def _earlier(asked: RequestTerms | None, slug: str) -> Campaign | None:
+    """The campaign that this request has already made. Its slug cannot have changed."""
+    if not asked or not (first := RequestTerms.objects.filter(key=asked.key).first()):
+        return None
+    if first.fingerprint != asked.fingerprint:
+        raise Refused(Outcome.REQUEST_MISMATCH, _("This request_id has made a campaign with other terms."))
+    return Campaign.objects.get(slug=slug)
+
+
+class CampaignsView(APIView):
+    permission_classes = staff_with("campaigns.add_campaign")
+
+    @extend_schema(
+        request=NewCampaignSerializer,
+        responses={
+            201: CampaignSerializer,
+            200: CampaignSerializer,
+            **refusals(Outcome.OVER_BUDGET, Outcome.REQUEST_MISMATCH),
+        },
+    )
+    def post(self, request: Request) -> Response:
+        """Creates a campaign and publishes it. A daily reward exists once `work` has run on its day."""
+        values = {"rules": ""} | validated(NewCampaignSerializer, request)
+        plans: Any = values.pop("plans")
+        asked = None
+        if request_id := values.pop("request_id", None):
+            terms = [fingerprint(p.terms() | {"repeat": p.repeat, "at": p.at}) for p in plans]
+            key = salted_hmac("Campaign", f"{request.user.pk}:{request_id}").hexdigest()
+            asked = RequestTerms(key=key, fingerprint=fingerprint(values | {"plans": terms}))
+        campaign = Campaign(**values)
+        try:
+            with transaction.atomic():
+                if asked:
+                    asked.save(force_insert=True)  # A twin waits here, and then finds the key taken.
+                _check(campaign, plans)
+                campaign.save()
+                steps.add_plans(campaign, plans)
+                begun = steps.begin_publishing(campaign, by=request.user)  # type: ignore[arg-type]
+        except IntegrityError:
+            if earlier := _earlier(asked, campaign.slug):
+                return _described(earlier, for_staff=True)
+            _check(campaign, plans)  # Another call may have taken the slug meanwhile.
+            raise
+        with suppress(Error):  # It exists now, and settle_rewards will finish them.
+            steps.open_rewards(begun)
+        return _described(campaign, for_staff=True, status=201)
+
+
+class CampaignView(APIView):
+    permission_classes = [AllowAny]
+
+    @extend_schema(responses={200: CampaignSerializer, **refusals()})
+    def get(self, request: Request, slug: str) -> Response:
+        """A campaign, and the rewards that it has made so far."""
+        campaign = get_object_or_404(Campaign.objects.exclude(status=Campaign.Status.DRAFT), slug=slug)
+        return _described(campaign, for_staff=request.user.has_perm("campaigns.view_campaign"))
