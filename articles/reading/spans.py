@@ -1,10 +1,10 @@
 """One person's reading time within spans: some articles or all, since a time, by article or by day."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from django.db import connection
 from django.utils import timezone
@@ -12,79 +12,124 @@ from django.utils import timezone
 from articles.reading import store, totals
 from readingsite.core.plain_sql import fetch
 
-# Every part gives rows of (span, article, day, saved seconds to count, a reading that may be live or 0,
-# that reading's saved seconds). They make one statement, so that a flush cannot come between them.
+# The parts make one statement, so that a flush cannot come between them.
+# These two give rows of (span, article, day, seconds, 0, 0).
 WHOLE_DAYS = """
-    SELECT {{n}}, MIN(article_id), MAX({day}), CAST(SUM(seconds) AS SIGNED), 0, 0 FROM articles_readerday
-    WHERE reader_id = {{who}} AND day >= '{whole_from}' AND article_id {articles} GROUP BY {by}
+    SELECT {n}, {article}, {day}, SUM(seconds), 0, 0 FROM articles_readerday
+    WHERE reader_id = {{who:d}} AND day >= '{whole_from}' {among} {group}
 """
-# Here only the readings themselves can tell. `+ 0` keeps SQL on the index of the reader's day.
+# Only the readings themselves can tell. `+ 0` keeps SQL on the index of the reader's day.
 FIRST_DAY = """
-    SELECT {{n}}, article_id, MAX({day}), CAST(SUM(seconds - overlap_seconds) AS SIGNED), 0, 0
-    FROM articles_reading WHERE reader_id = {{who}} AND day = '{first_day}' AND opened_at >= '{since}'
-        AND counted + 0 AND article_id + 0 {articles} GROUP BY article_id
+    SELECT {n}, {article}, {first_number}, SUM(seconds - overlap_seconds), 0, 0 FROM articles_reading
+    WHERE reader_id = {{who:d}} AND day = '{first_day}' AND opened_at >= '{since}' AND counted + 0
+    {among_slowly} {group_first}
 """
+# For all spans at once: rows of (how many of their starting times it was opened after, article, day,
+# seconds that the sums above lack, the reading, its saved seconds).
 LATEST = """
-    SELECT {{n}}, article_id, {day}, CASE WHEN {summed} THEN 0 ELSE seconds - overlap_seconds END, id, seconds
+    SELECT {rank}, article_id, {day},
+        CASE WHEN {summed} THEN 0 ELSE seconds - overlap_seconds END, id, seconds
     FROM (
         SELECT id, article_id, reader_id, opened_at, day, seconds, overlap_seconds, counted
-        FROM articles_reading WHERE {owner} = {{who}} ORDER BY id DESC LIMIT {latest}
-    ) AS latest WHERE opened_at >= '{since}' AND article_id {articles} {more}
+        FROM articles_reading WHERE {owner} = {{who:d}} ORDER BY id DESC LIMIT {latest}
+    ) AS latest WHERE reader_id IS {reader} {among}
 """
-ORDINAL = {"mysql": "TO_DAYS(day) - 365", "sqlite": "CAST(JULIANDAY(day) - 1721424.5 AS INTEGER)"}
-COLUMNS = {"article": "article_id", "day": "day", None: "reader_id"}
+OF_A_READER = {
+    "owner": "reader_id",
+    "reader": "NOT NULL",
+    "summed": "counted",
+    "latest": totals.LATEST_OF_A_READER,
+}
+OF_A_VISITOR = {"owner": "visitor", "reader": "NULL", "summed": 0, "latest": totals.LATEST_OF_A_VISITOR}
+DAY_NUMBER = {"mysql": "TO_DAYS(day) - 365", "sqlite": "CAST(JULIANDAY(day) - 1721424.5 AS INTEGER)"}
 # Times beyond these are no different to a reading, and would overflow.
-EARLIEST, LATEST_TIME = (datetime.fromisoformat(f"{year}-01-01T00:00Z") for year in (2000, 9000))
+LONG_AGO, FAR_OFF = (datetime.fromisoformat(f"{year}-01-01T00:00Z") for year in (1990, 9000))
 
 
 class Span(NamedTuple):
     articles: tuple[int, ...]  # Empty means all.
     since: datetime | None
-    # What must be told apart. The rest may be summed, under any one of its articles or days.
+    # What must be told apart. The rest may be summed, under one of its articles or the last day there is.
     by: Literal["article", "day"] | None
+
+    @property
+    def start(self) -> datetime:
+        return min(max(self.since or LONG_AGO, LONG_AGO), FAR_OFF)
+
+
+def _among(column: str, articles: Iterable[int]) -> str:
+    ids = ",".join(f"{pk:d}" for pk in articles)
+    return ids and f"AND {column} IN ({ids})"
+
+
+def _sums_sql(n: int, span: Span, zone: tzinfo) -> Iterator[str]:
+    local = span.start.astimezone(zone)
+    is_cut = span.start > LONG_AGO and local.time() != time.min
+    by_article = "GROUP BY article_id" if span.by == "article" and len(span.articles) != 1 else ""
+    blanks = {
+        "n": n,
+        "article": "article_id" if by_article else next(iter(span.articles), 0),
+        "day": DAY_NUMBER[connection.vendor] if span.by == "day" else date.max.toordinal(),
+        "among": _among("article_id", span.articles),
+        "among_slowly": _among("article_id + 0", span.articles),
+        "group": "GROUP BY day" if span.by == "day" else by_article,
+        "group_first": by_article,
+        "since": connection.ops.adapt_datetimefield_value(span.start),
+        "first_day": local.date(),
+        "first_number": local.toordinal(),
+        "whole_from": local.date() + timedelta(days=is_cut),
+    }
+    yield WHOLE_DAYS.format(**blanks)
+    if is_cut:
+        yield FIRST_DAY.format(**blanks)
 
 
 @lru_cache(maxsize=1024)
-def _sql(span: Span, is_reader: bool, zone: tzinfo) -> str:
-    since = min(max(span.since or EARLIEST, EARLIEST), LATEST_TIME)
-    local = since.astimezone(zone)
-    is_cut = since > EARLIEST and local.time() != time.min
-    blanks = {
-        "articles": f"IN ({','.join(f'{pk:d}' for pk in span.articles)})" if span.articles else "IS NOT NULL",
-        "since": connection.ops.adapt_datetimefield_value(since),
-        "first_day": local.date(),
-        "whole_from": local.date() + timedelta(days=is_cut),
-        "day": ORDINAL[connection.vendor],
-        "by": COLUMNS[span.by],
-    }
-    if not is_reader:
-        own = {"owner": "visitor", "latest": totals.LATEST_OF_A_VISITOR, "more": "AND reader_id IS NULL"}
-        return LATEST.format(summed=0, **own, **blanks)
-    own = {"owner": "reader_id", "latest": totals.LATEST_OF_A_READER, "more": ""}
-    parts = [WHOLE_DAYS, LATEST, FIRST_DAY] if is_cut else [WHOLE_DAYS, LATEST]
-    return " UNION ALL ".join(parts).format(summed="counted", **own, **blanks)
+def _statement(spans: tuple[Span, ...], is_reader: bool, zone: tzinfo) -> tuple[str, list[int]]:
+    """The SQL, and for each span the rank that a reading needs to be in it."""
+    starts = sorted({span.start for span in spans} - {LONG_AGO})
+    after = [f"(opened_at >= '{connection.ops.adapt_datetimefield_value(start)}')" for start in starts]
+    named = {pk for span in spans for pk in span.articles} if all(span.articles for span in spans) else ()
+    latest = LATEST.format(
+        rank=" + ".join(["0", *after]),
+        day=DAY_NUMBER[connection.vendor],
+        among=_among("article_id", named),
+        **(OF_A_READER if is_reader else OF_A_VISITOR),
+    )
+    sums = [part for n, span in enumerate(spans) if is_reader for part in _sums_sql(n, span, zone)]
+    return " UNION ALL ".join([*sums, latest]), [
+        sum(start <= span.start for start in starts) for span in spans
+    ]
 
 
 class SpanTime:
     """`seconds[span]` is by (article, day). It holds what is saved, after one statement, until `add_live`."""
 
-    def __init__(self, spans: Sequence[Span], *, reader_id: int | None, visitor: int | None = None) -> None:
+    def __init__(self, spans: Iterable[Span], *, reader_id: int | None, visitor: int | None = None) -> None:
         self.seconds: dict[Span, Counter[tuple[int, date]]] = {span: Counter() for span in spans}
-        self._reader_id, self._sums = reader_id, list(self.seconds.values())
-        who, zone = reader_id or visitor, timezone.get_default_timezone()
-        parts = (
-            _sql(span, bool(reader_id), zone).format(n=n, who=f"{who:d}")
-            for n, span in enumerate(self.seconds if who else ())
-        )
-        self._rows = fetch(" UNION ALL ".join(parts))
-        for n, article_id, day, seconds, _reading, _saved in self._rows:
-            if seconds:
-                self._sums[n][article_id, date.fromordinal(day)] += seconds
+        self._reader_id = reader_id
+        self._readings: dict[int, Any] = {}
+        if not (who := reader_id or visitor):
+            return
+        sql, self._ranks = _statement(tuple(self.seconds), bool(reader_id), timezone.get_default_timezone())
+        sums = list(self.seconds.values())
+        for row in fetch(sql.format(who=who)):
+            if row[4]:
+                self._readings[int(row[4])] = row
+                if row[3]:
+                    self._add(row, int(row[3]))
+            elif row[3]:
+                sums[row[0]][int(row[1]), date.fromordinal(int(row[2]))] += int(row[3])
+
+    def _add(self, reading: Any, seconds: int) -> None:
+        rank, article_id, day = reading[0], int(reading[1]), date.fromordinal(int(reading[2]))
+        for (span, sums), least in zip(self.seconds.items(), self._ranks, strict=True):
+            if rank >= least and (not span.articles or article_id in span.articles):
+                sums[article_id, day] += seconds
 
     def add_live(self) -> None:
         """Call it once. It takes at most one round trip, and raises RedisDown."""
-        readings = {(row[4], self._reader_id) for row in self._rows if row[4]}
-        live = store.find(readings) if readings else {}
-        for n, article_id, day, _seconds, pk, saved in self._rows:
-            if pk in live and (entry := live[pk].entry):
-                self._sums[n][article_id, date.fromordinal(day)] += max(0, entry.seconds - saved)
+        live = store.find((pk, self._reader_id) for pk in self._readings) if self._readings else {}
+        for pk, found in live.items():
+            if found.entry and (unsaved := found.entry.seconds - int(self._readings[pk][5])) > 0:
+                self._add(self._readings[pk], unsaved)

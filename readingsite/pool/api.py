@@ -35,16 +35,23 @@ GRAB_REFUSALS = refusals(
 )
 
 
+class ArticleField(serializers.SlugRelatedField):
+    """By a slug that the article has, or had."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"slug_field": "slug", "queryset": Article.objects.all()} | options)
+
+    def to_internal_value(self, data: Any) -> Any:
+        found = isinstance(data, str) and self.get_queryset().by_slug(data)
+        return found or super().to_internal_value(data)
+
+
 class TermsSerializer(serializers.Serializer):
     title = serializers.CharField(max_length=100)
     opens_at = MomentField(required=False, allow_null=True, help_text="Default: now.")
     closes_at = MomentField(required=False, allow_null=True)
-    article = serializers.SlugRelatedField(
-        slug_field="slug", queryset=Article.objects.all(), required=False, allow_null=True
-    )
-    articles = serializers.SlugRelatedField(
-        slug_field="slug",
-        queryset=Article.objects.all(),
+    article = ArticleField(required=False, allow_null=True)
+    articles = ArticleField(
         many=True,
         required=False,
         help_text="In place of `article`: up to 50 slugs. `min_read_seconds` is their sum.",

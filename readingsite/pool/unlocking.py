@@ -1,11 +1,12 @@
 """Holds a reader's time, and what they typed, against what a reward asks."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from datetime import date, datetime
 
 from django.utils import timezone
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
 from articles.reading.spans import Span, SpanTime
 from readingsite.core.limits import limit_per_minute
@@ -32,14 +33,28 @@ def _day(now: datetime) -> date:
 
 
 def headways(
-    asked: Mapping[int, Requirement], *, reader_id: int | None, visitor: int | None = None
-) -> dict[int, Headway]:
-    """Under the same keys, in one statement. While Redis is down, only saved reading time counts."""
+    asked: Mapping[int, Requirement],
+    article_ids: Collection[int],
+    *,
+    reader_id: int | None,
+    visitor: int | None,
+) -> tuple[dict[int, Headway], Counter[int]]:
+    """Under the same keys, and from the same statement all the time read on each of `article_ids`.
+
+    While Redis is down, only saved reading time counts.
+    """
     spans = {key: _span(each) for key, each in asked.items()}
-    read, today = SpanTime(list(spans.values()), reader_id=reader_id, visitor=visitor), _day(timezone.now())
+    ever = [Span(tuple(article_ids), None, "article")] if article_ids else []
+    read, today = (
+        SpanTime([*spans.values(), *ever], reader_id=reader_id, visitor=visitor),
+        _day(timezone.now()),
+    )
     with suppress(RedisDown):
         read.add_live()
-    return {key: each.headway(read.seconds[spans[key]], today) for key, each in asked.items()}
+    by_article: Counter[int] = Counter()
+    for (article_id, _when), seconds in read.seconds[ever[0]].items() if ever else ():
+        by_article[article_id] += seconds
+    return {key: each.headway(read.seconds[spans[key]], today) for key, each in asked.items()}, by_article
 
 
 def check_reading(reward: Reward, reader_id: int, now: datetime) -> None:

@@ -51,8 +51,9 @@ def look_up(
     article_ids: Collection[int],
     requirements: Mapping[int, Requirement] | None = None,
 ) -> Personal:
-    """While Redis is down, only saved reading time counts. `requirements` cost a second statement."""
-    parts = [totals.time_sql(article_ids, reader_id=reader_id, visitor=visitor, more_columns=MORE_COLUMNS)]
+    """While Redis is down, only saved reading time counts. `requirements` move it to a second statement."""
+    plainly = () if requirements else article_ids
+    parts = [totals.time_sql(plainly, reader_id=reader_id, visitor=visitor, more_columns=MORE_COLUMNS)]
     if reader_id:
         parts.append(ACCOUNT.format(reader=reader_id))
     if reader_id and reward_ids:
@@ -70,7 +71,9 @@ def look_up(
         with suppress(RedisDown):
             found.seconds += totals.unsaved_seconds(time_rows, reader_id=reader_id)
     if requirements:
-        found.headways = unlocking.headways(requirements, reader_id=reader_id, visitor=visitor)
+        found.headways, found.seconds = unlocking.headways(
+            requirements, article_ids, reader_id=reader_id, visitor=visitor
+        )
     return found
 
 

@@ -124,6 +124,22 @@ def test_a_streak_starts_again_after_a_missed_day_and_stays_reached(phone, read,
     assert_wins(phone, streak)
 
 
+def test_one_arrival_keeps_rewards_with_different_starts_and_articles_apart(phone, read):
+    here, other = make.article(), make.article()
+    read(phone, here, 1)
+    first = packet(article=here, read_since=timezone.now())
+    read(phone, here, 2)
+    read(phone, other, 4)
+    second = packet(any_article=True, read_since=timezone.now())
+    read(phone, here, 8)
+    read(phone, other, 16)
+    plain, both = packet(article=here), packet(articles=[here, other])
+    answer = arrive(phone, article=here.slug)
+    seconds = {each["id"]: each["seconds_read"] for each in answer["rewards"]}
+    assert [seconds[each.public_id] for each in (first, second, plain, both)] == [10, 24, 11, 31]
+    assert answer["seconds_read"] == 11
+
+
 def test_a_visitor_sees_their_progress(api, read):
     visitor, article = api(), make.article()
     read(visitor, article, 30)
@@ -244,6 +260,18 @@ def test_a_series_made_twice_under_one_request_id_is_made_once(api, editor):
     ]
     assert [each.status_code for each in answers] == [201, 200, 409]
     assert answers[1].json()["articles"] == slugs
+
+
+def test_an_article_can_be_named_by_a_former_slug(api, editor):
+    article = make.article(slug="before")
+    article.slug = "after"
+    article.save()
+    body = {"title": "T", "total": "5", "shares": 2, "min_read_seconds": 60}
+    one, several = (
+        api(editor).post("/api/v1/red-packets/", body | named, format="json").json()
+        for named in ({"article": "before"}, {"articles": ["before"]})
+    )
+    assert (one["article"], several["articles"]) == ("after", ["after"])
 
 
 @pytest.mark.parametrize("change", [{"has_articles": True}, {"each": True}, {"any_article": False}])
