@@ -38,6 +38,7 @@ MENU = [
     {
         "title": _("Rewards"),
         "items": [
+            model(_("Campaigns"), "calendar_month", "campaigns.campaign"),
             model(_("Red packets"), "redeem", "redpackets.redpacket"),
             model(_("Coupons"), "confirmation_number", "coupons.coupon"),
             model(_("Shops"), "store", "coupons.shop"),

@@ -5,6 +5,7 @@ from articles.reading import api as readings
 from articles.reading.beat_api import BeatView
 from coupons import api as coupons
 from coupons import redemption_api as redemptions
+from readingsite.campaigns import api as campaigns
 from readingsite.reader.arrival_api import ArrivalView
 from readingsite.wallet import api as wallet
 from redpackets import api as packets
@@ -22,6 +23,8 @@ urlpatterns = [
     path("coupons/", coupons.CouponsView.as_view()),
     path("coupons/<slug:id>/", coupons.CouponView.as_view()),
     path("coupons/<slug:id>/claim/", coupons.ClaimView.as_view(), name="grab_coupon"),
+    path("campaigns/", campaigns.CampaignsView.as_view()),
+    path("campaigns/<slug:slug>/", campaigns.CampaignView.as_view()),
     path("redemptions/", redemptions.RedemptionsView.as_view()),
     path("redemptions/quote/", redemptions.QuoteView.as_view()),
     path("redemptions/<slug:id>/rollback/", redemptions.RollbackView.as_view()),

@@ -41,6 +41,8 @@ class Outcome(StrEnum):
     FROZEN = "frozen", 403, _("This account is frozen. Please contact the site.")
     WECHAT_ONLY = "wechat_only", 403, _("This is only for readers who sign in with WeChat.")
 
+    OVER_BUDGET = "over_budget", 409, _("That would cost more than the campaign's budget.")
+
     USABLE = "usable", 200, _("This code can be used.")
     REDEEMED = "redeemed", 201, _("The code has been redeemed.")
     ROLLED_BACK = "rolled_back", 409, _("This order's redemption was rolled back.")

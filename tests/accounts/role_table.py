@@ -18,6 +18,7 @@ def model(path, view, edit=NOBODY, **buttons):
 
 REWARD_BUTTONS = dict.fromkeys(["publish", "pause", "resume", "close", "duplicate"], EDITOR)
 REWARD_BUTTONS |= {"share": OFFICE, "live": OFFICE}
+CAMPAIGN_BUTTONS = dict.fromkeys(["publish", "pause", "resume", "end", "copy"], EDITOR)
 PAYING_BUTTONS = dict.fromkeys(
     ["batch_one", "pay_one", "fail_one", "reject_one", "hold_one", "release_one"], FINANCE
 )
@@ -57,6 +58,7 @@ ROUTES = {
     **model("redpackets/share", OFFICE, reverse=FINANCE),
     **model("coupons/coupon", OFFICE, EDITOR, upload_codes=EDITOR, change_stock=EDITOR, **REWARD_BUTTONS),
     "admin/coupons/coupon/*/add_shops/": EDITOR,
+    **model("campaigns/campaign", OFFICE, EDITOR, share=OFFICE, **CAMPAIGN_BUTTONS),
     **model("coupons/code", FINANCE, reverse=FINANCE),
     "admin/coupons/code/import/*/": EDITOR,
     **model("coupons/redemption", FINANCE, roll_back=CASHIER | FINANCE),
@@ -71,6 +73,7 @@ ROUTES = {
     "api/v1/readings/*/": (EDITOR, NOBODY),  # Somebody else's reading.
     "api/v1/red-packets/": (NOBODY, EDITOR),
     "api/v1/coupons/": (NOBODY, EDITOR),
+    "api/v1/campaigns/": (NOBODY, EDITOR),
     "api/v1/redemptions/": (NOBODY, CASHIER),
     "api/v1/redemptions/quote/": (NOBODY, CASHIER),
     "api/v1/redemptions/*/rollback/": (NOBODY, CASHIER),
@@ -81,6 +84,7 @@ ROUTES = {
     "api/v1/red-packets/*/grab/": (NOBODY, SIGNED_IN),
     "api/v1/coupons/*/": (ANYONE, NOBODY),
     "api/v1/coupons/*/claim/": (NOBODY, SIGNED_IN),
+    "api/v1/campaigns/*/": (ANYONE, NOBODY),
     "api/v1/me/wallet/": (SIGNED_IN, NOBODY),
     "api/v1/me/withdrawals/": (NOBODY, SIGNED_IN),
 }

@@ -20,6 +20,7 @@ from readingsite.accounts.models import Action
 from readingsite.accounts.roles import ROLES
 from readingsite.wallet.models import Payee
 from tests.accounts.role_table import ACTIONS, ANYONE, NOBODY, ROUTES
+from tests.campaigns import steps as campaigns
 from tests.support import make
 from tests.wallet.steps import ask, batch_of
 
@@ -67,6 +68,8 @@ def things(other_reader):
         "admin/redpackets/redpacket/": make.packet(publish=False).pk,
         "admin/redpackets/share/": share.pk,
         "admin/coupons/coupon/": draft_coupon.pk,
+        "admin/campaigns/campaign/": campaigns.campaign(publish=False).pk,
+        "api/v1/campaigns/": campaigns.campaign().slug,
         "admin/coupons/code/import/": draft_coupon.pk,
         "admin/coupons/code/": code.pk,
         "admin/coupons/redemption/": redemption.pk,
