@@ -27,6 +27,7 @@ BENCHMARKS = {
     "statements": "statements.run",
     "grabs": "grabs.winning",
     "sold-out": "grabs.sold_out",
+    "streaks": "streaks.run",
     "starving": "starving.run",
     "dashboard": "open_readings.dashboard",
     "memory": "open_readings.memory",
