@@ -15,12 +15,17 @@ from readingsite.core.models import Job
 from readingsite.core.redis import RedisDown
 from readingsite.core.redis_health import health
 from readingsite.pool import admin_live
+from readingsite.reports.today import today
 
 TOP_ARTICLES = 10
 
 
 def add_live_figures(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
-    context["title"] = _("Live")
+    context.update(title=_("Live"), today=today(request.user.has_perm))
+    return _live(request, context)
+
+
+def _live(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     if request.user.has_perm("articles.view_reading"):
         context["reading"] = _last_flush() | _from_redis()
     context["rewards"] = admin_live.overview(request)
@@ -33,7 +38,9 @@ def live(request: HttpRequest) -> HttpResponse:
     if not admin.site.has_permission(request):
         # A redirect would put the sign-in page inside the dashboard.
         return HttpResponse(status=403, headers={"HX-Refresh": "true"})
-    return render(request, "admin/live.html", add_live_figures(request, {}))
+    if "today" in request.GET:  # Dearer than the rest, and so fetched less often.
+        return render(request, "admin/live_today.html", {"today": today(request.user.has_perm)})
+    return render(request, "admin/live.html", _live(request, {}))
 
 
 def _last_flush() -> dict[str, Any]:

@@ -48,14 +48,14 @@ def stale_article_days(article_id: int, within: Q) -> Iterator[Stale]:
 def stale_site_days(within: Q) -> Iterator[Stale]:
     summaries = SiteSummary.objects.filter(within).values_list("day", "mark", "updated_at")
     known = {day: (mark, at) for day, mark, at in summaries}
-    marks = _marks(within)
+    marks = day_marks(within)
     for day in sorted(marks.keys() | known.keys()):
         (mark, readings), (summarised, updated_at) = marks.get(day, ("", 0)), known.get(day, (None, None))
         if summarised != mark:
             yield Stale(readings, updated_at, partial(update_day, day), day_name(day))
 
 
-def _marks(within: Q) -> dict[date, tuple[str, int]]:
+def day_marks(within: Q) -> dict[date, tuple[str, int]]:
     days = ArticleDay.objects.filter(within).values_list("day")
     sums = days.annotate(Count("pk"), Sum("revision"), Sum("seconds"), Sum("readings"))
     return {day: (":".join(map(str, figures)), int(figures[-1])) for day, *figures in sums}
@@ -146,7 +146,7 @@ def _summarise_site(
         readers += sum(PrunedEmpties.objects.filter(figures__in=days).values_list("site_readers", flat=True))
     return SiteSummary(
         day=day,
-        mark=_marks(Q(day=day))[day][0],
+        mark=day_marks(Q(day=day))[day][0],
         updated_at=now,
         readers=readers,
         **{name: sum(getattr(part, name) for part in parts) for name in SUMS},

@@ -28,6 +28,7 @@ from readingsite.reports.failures import Failures
 from readingsite.reports.histograms import merge
 from readingsite.reports.models import ArticleSummary, PrunedEmpties, PrunedVisitors, RewardDay
 from readingsite.reports.pruning import first_unsaved_day
+from readingsite.reports.reward_scope import START, counting, counts, starts_at
 from readingsite.reports.reward_summaries import published, stale_rewards
 
 # A token's life, and an hour for clocks that differ.
@@ -52,14 +53,16 @@ def prune_empty_readings(failures: Failures) -> int:
 
 
 def _prune_day(day: date, days: list[ArticleDay], failures: Failures) -> Iterator[int]:
-    rewards = published().filter(article__in=[each.article_id for each in days])
+    rewards = published().filter(counting([each.article_id for each in days]))
     # The summaries decide which channels keep their names.
     for stale in stale_site_days(Q(day=day)):
         stale.update()
     for stale in list(stale_rewards(rewards, failures)):
         with failures.noting(stale.name):
             stale.update()
-    waiting = {each.article_id for each in rewards if audit.name(each) in failures.causes}
+    failed = [each for each in rewards if audit.name(each) in failures.causes]
+    read = ArticleDay.objects.filter(day__lte=day).values_list("article", flat=True).distinct()
+    waiting = {pk for reward in failed for pk in read if counts(reward, pk)}
     days = [each for each in days if each.article_id not in waiting]
     for figures in days:
         repeats = _repeats(figures)
@@ -98,8 +101,10 @@ def _repeats(figures: ArticleDay) -> IsNull:
         of=figures.article_id,
         day=figures.day,
     )
-    opened_between = published().filter(
-        article=figures.article_id, opens_at__gt=mine, opens_at__lte=OuterRef(mine)
+    opened_between = (
+        published()
+        .alias(start=START)
+        .filter(counting([figures.article_id]), start__gt=mine, start__lte=OuterRef(mine))
     )
     # Not EXISTS: MariaDB would make that a join, which does not stop at the first it finds.
     return IsNull(Subquery(earlier.exclude(Exists(opened_between)).values("pk")[:1]), False)
@@ -123,7 +128,7 @@ def _delete(readings: QuerySet[Reading], *, whole_visitors: bool) -> int:
     for figures in lock_days([each for each in nearby if (each.article_id, each.day) in by_day]):
         key = figures.article_id, figures.day
         _keep_readings(figures, by_day[key], readers=readers[key], site_readers=site_readers[key])
-    for reward in published().filter(article__in=articles) if people else ():
+    for reward in published().filter(counting(articles)) if people else ():
         _keep_visitors(reward, people)
     return Reading.objects.filter(pk__in=[row.pk for row in rows]).delete()[0]
 
@@ -153,9 +158,8 @@ def _keep_readings(figures: ArticleDay, rows: list[Reading], *, readers: int, si
 
 
 def _keep_visitors(reward: Reward, rows: list[Reading]) -> None:
-    start, end = reward.opens_at, funnel.ends_at(reward)
-    assert start, "a published reward has an opening time"
-    theirs = (row for row in rows if row.article_id == reward.article_id)
+    start, end = starts_at(reward), funnel.ends_at(reward)
+    theirs = (row for row in rows if counts(reward, row.article_id))
     while_open = (row for row in theirs if start <= row.opened_at and (not end or row.opened_at < end))
     for day, firsts in _grouped(_firsts(while_open), attrgetter("day")).items():
         kept, _ = PrunedVisitors.objects.get_or_create(reward=reward, day=day)

@@ -12,11 +12,12 @@ from django.db.models.functions import Coalesce
 from django.db.models.lookups import LessThanOrEqual
 from django.utils import timezone
 
-from articles.models import Reading
+from articles.models import ArticleDay, Reading
 from coupons.models import Redemption
 from readingsite.pool.models import Reward, Unit
 from readingsite.reports.day_summaries import COUNTED
 from readingsite.reports.models import PrunedVisitors
+from readingsite.reports.reward_scope import starts_at
 from readingsite.wallet.balance import STANDING_FEN
 from readingsite.wallet.models import Withdrawal
 
@@ -37,13 +38,18 @@ def wins(reward: Reward) -> QuerySet[Unit]:
 
 def count_readers(reward: Reward, since: date, figures: Figures) -> None:
     """Adds read, qualified and seconds for the days from `since`. Earlier days do not depend on these."""
+    requirement = reward.requirement
+    # Nobody with less in all has met it, which spares most of the asking.
+    least = requirement.min_seconds * (requirement.streak_days or 1)
     for readings, win in _people(reward, since):
-        seconds, first, qualified = 0, None, None
-        for _person, day, channel, saved, overlap, while_open in readings:
-            seconds += saved - overlap
+        seconds: dict[tuple[int, date], int] = defaultdict(int)
+        in_all, first, qualified = 0, None, None
+        for _person, article_id, day, channel, saved, overlap, while_open in readings:
+            seconds[article_id, day] += saved - overlap
+            in_all += saved - overlap
             if while_open:
                 first = first or (day, channel)
-                if not qualified and seconds >= reward.min_read_seconds:
+                if not qualified and in_all >= least and requirement.is_met(seconds):
                     qualified = (day, channel)
                 if day >= since:
                     figures[day, channel]["seconds"] += saved - overlap
@@ -70,12 +76,17 @@ def _people(reward: Reward, since: date) -> Iterator[tuple[Iterable[Any], Place 
     readings = Reading.objects.filter(COUNTED)
     if end := ends_at(reward):
         readings = readings.filter(opened_at__lt=end)
-    recent = readings.filter(article=reward.article_id, day__gte=since)
-    if end:
-        recent = recent.filter(day__lte=timezone.localdate(end))
+    if reward.read_since:
+        readings = readings.filter(opened_at__gte=reward.read_since)
+    days = Q(day__gte=since, day__lte=timezone.localdate(end)) if end else Q(day__gte=since)
+    named = list(reward.requirement.articles)
+    # Readings are indexed by article and then day, so any article means each that was read then.
+    articles = named or set(ArticleDay.objects.filter(days).values_list("article", flat=True))
+    recent = readings.filter(days, article__in=articles)
     # As expressions, so that the planner follows the person's index and not the article's.
-    theirs = readings.alias(of=F("article") + 0, account=Coalesce("reader", 0)).filter(of=reward.article_id)
-    theirs = theirs.annotate(while_open=Q(opened_at__gte=reward.opens_at))
+    theirs = readings.alias(of=F("article") + 0, account=Coalesce("reader", 0))
+    theirs = theirs.filter(of__in=named) if named else theirs
+    theirs = theirs.annotate(while_open=Q(opened_at__gte=starts_at(reward)))
     winners = wins(reward).filter(won_on__gte=since).values_list("reader", flat=True)
     visits = recent.filter(reader=None)
     for column, rows, people in (
@@ -88,7 +99,9 @@ def _people(reward: Reward, since: date) -> Iterator[tuple[Iterable[Any], Place 
             some = ids[start : start + PEOPLE_AT_ONCE]
             won = _places_won(reward, some) if column == "reader" else {}
             ordered = rows.filter(**{f"{column}__in": some}).order_by(column, "opened_at", "pk")
-            page = ordered.values_list(column, "day", "channel", "seconds", "overlap_seconds", "while_open")
+            page = ordered.values_list(
+                column, "article", "day", "channel", "seconds", "overlap_seconds", "while_open"
+            )
             for person, own in groupby(page, itemgetter(0)):
                 yield own, won.get(person)
 

@@ -82,6 +82,7 @@ class Chart:
     labels: Sequence[Any]
     series: Mapping[str, Sequence[Any]]
     kind: Kind = NUMBER
+    note: str = ""
 
     @property
     def is_empty(self) -> bool:

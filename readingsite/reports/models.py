@@ -69,7 +69,7 @@ class RewardSummary(models.Model):
 
     reward = models.OneToOneField(Reward, models.CASCADE, primary_key=True, related_name="summary")
     updated_at = models.DateTimeField(null=True)
-    # ArticleDay.revision by ISO day.
+    # The sum of its articles' ArticleDay.revision, by ISO day.
     revisions = models.JSONField(default=dict)
     ends_at = models.DateTimeField(null=True)
     won = models.PositiveBigIntegerField(default=0)
@@ -148,3 +148,28 @@ class PrunedVisitors(models.Model):
 
     def __str__(self) -> str:
         return f"{self.reward_id} {self.day}"
+
+
+class CampaignDay(models.Model):
+    """Who read on one day of a campaign, or of the week after it. Its rewards' figures are in RewardDay."""
+
+    campaign = models.ForeignKey("campaigns.Campaign", models.CASCADE, related_name="+", db_index=False)
+    day = models.DateField()
+    # Changes with the reading and wins of this day and the campaign's earlier ones.
+    mark = models.CharField(max_length=64, blank=True)
+    updated_at = models.DateTimeField(null=True)
+    # By channel: `readers`, those for whom it is their `first` day in the campaign, and the `new`.
+    by_channel = models.JSONField(default=dict)
+    # "winners+0" won on this day, and "winners+7" won seven days before and read on it. So too "others+7".
+    cohorts = models.JSONField(default=dict)
+    # By reward and length: the readers who had that many days in a row for the first time.
+    streaks = models.JSONField(default=dict)
+    # Some of the campaign's readings have been deleted.
+    final = models.BooleanField(default=False)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["campaign", "day"], name="one_row_per_campaign_day")]
+
+    def __str__(self) -> str:
+        return f"{self.campaign_id} {self.day}"

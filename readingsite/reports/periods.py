@@ -29,6 +29,9 @@ class Period:
     def ending(cls, end: date, days: int = USUAL_DAYS) -> "Period":
         return cls(end - timedelta(days=days - 1), end)
 
+    def __contains__(self, day: date) -> bool:
+        return self.start <= day <= self.end
+
     @property
     def days(self) -> list[date]:
         return [self.start + timedelta(days=n) for n in range((self.end - self.start).days + 1)]

@@ -1,6 +1,7 @@
 """Deletes old readings: summarise, mark the figures as final, and only then delete."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import islice
@@ -14,10 +15,13 @@ from articles.reading import store, totals
 from readingsite.core.sql import retry_deadlocks
 from readingsite.pool import audit
 from readingsite.pool.models import Reward
+from readingsite.reports import campaign_summaries
+from readingsite.reports.campaign_scope import campaigns, last_day_watched
 from readingsite.reports.day_summaries import day_name, lock_days, stale_site_days
 from readingsite.reports.failures import Failures
 from readingsite.reports.models import RewardSummary
 from readingsite.reports.periods import midnight
+from readingsite.reports.reward_scope import counting, first_day
 from readingsite.reports.reward_summaries import published, update_reward
 from readingsite.reports.updating import update_what_can_be
 
@@ -54,7 +58,7 @@ def prune(
     settled_before = min(today - SETTLING, first_unsaved_day() or today)
     result = Pruned(min(asked, settled_before), awaits_flush=settled_before < asked)
     old = ArticleDay.objects.filter(day__lt=result.before)
-    held = _counted_by_a_reward(settled_before)
+    held = _still_needed(settled_before)
     result.kept_for_rewards = sum(_readings(each).count() for each in _not_empty(old.filter(held)))
     due = _not_empty(old.exclude(held))
     if dry_run:
@@ -62,8 +66,8 @@ def prune(
         return result
     noted = failures or Failures()
     update_what_can_be(noted)  # Here, so that little or nothing is left to work out under the locks below.
-    unsummarised = [each for each in published().exclude(article=None) if audit.name(each) in noted.causes]
-    due = due.exclude(article__in=[each.article_id for each in unsummarised])
+    unsummarised = [each for each in published() if audit.name(each) in noted.causes]
+    due = due.exclude(_counted_by(unsummarised))
     for day in list(due.order_by("day").values_list("day", flat=True).distinct()):
         for deleted in _prune_day(day, due, settled_before, noted):
             result.readings += deleted
@@ -78,15 +82,16 @@ def _prune_day(
 ) -> Iterator[int]:
     with failures.noting(day_name(day)):
         for figures in _make_final(day, due, settled_before):
-            # Asked again with every chunk: a reward may be published meanwhile.
-            rows = _readings(figures).exclude(_counted_by_a_reward(settled_before))
-            while ids := list(rows.values_list("pk", flat=True)[:CHUNK]):
-                yield _delete(rows.filter(pk__in=ids))
+            while deleted := _delete_some(figures, settled_before):
+                yield deleted
 
 
 @retry_deadlocks
 @transaction.atomic
-def _delete(readings: QuerySet[Reading]) -> int:
+def _delete_some(figures: ArticleDay, settled_before: date) -> int:
+    # Asked again with every chunk: a reward may be published meanwhile.
+    rows = _readings(figures).exclude(_still_needed(settled_before))
+    readings = Reading.objects.filter(pk__in=list(rows.values_list("pk", flat=True)[:CHUNK]))
     totals.forget(readings)
     return readings.delete()[0]
 
@@ -112,9 +117,26 @@ def _closed(settled_before: date) -> Q:
     return Q(closed_at__lt=midnight(settled_before))
 
 
-def _counted_by_a_reward(settled_before: date) -> Exists:
-    """A grab counts every reading of the article, however old, and so does the report until it is final."""
-    return Exists(published().filter(article=OuterRef("article")).exclude(_closed(settled_before)))
+def _still_needed(settled_before: date) -> Q:
+    """What a grab may count, and what the report of a reward or campaign does until it is final."""
+    needed = _counted_by(published().exclude(_closed(settled_before)))
+    watching = [each for each in campaigns() if last_day_watched(each) >= settled_before]
+    return needed | Q(day__gte=min(each.starts_on for each in watching)) if watching else needed
+
+
+def _counted_by(rewards: Iterable[Reward]) -> Q:
+    articles: dict[date, set[int]] = defaultdict(set)
+    counted = Q(pk__in=[])
+    for reward in rewards:
+        if reward.any_article:
+            counted |= Q(day__gte=first_day(reward))
+        elif reward.has_articles:
+            articles[first_day(reward)].update(reward.requirement.articles)
+        elif reward.article_id:
+            articles[first_day(reward)].add(reward.article_id)
+    for day, ids in articles.items():
+        counted |= Q(day__gte=day, article__in=ids)
+    return counted
 
 
 @retry_deadlocks
@@ -124,11 +146,16 @@ def _make_final(day: date, due: QuerySet[ArticleDay], settled_before: date) -> l
     lock_days(list(ArticleDay.objects.filter(day=day)))
     for stale in stale_site_days(Q(day=day)):
         stale.update()
-    ArticleDay.objects.filter(pk__in=[each.pk for each in days]).update(pruned=True)
-    rewards = Reward.objects.filter(_closed(settled_before), article__in=[each.article_id for each in days])
+    rewards = Reward.objects.filter(
+        _closed(settled_before),
+        counting([each.article_id for each in days]),
+        Q(read_since=None) | Q(read_since__lt=midnight(day + timedelta(days=1))),
+    )
     for pk in list(rewards.exclude(summary__pruned=True).order_by("pk").values_list("pk", flat=True)):
         summary = RewardSummary.objects.filter(pk=pk)
         list(summary.select_for_update())
         update_reward(pk)
         summary.update(pruned=True)
+    campaign_summaries.make_final(day)
+    ArticleDay.objects.filter(pk__in=[each.pk for each in days]).update(pruned=True)
     return days

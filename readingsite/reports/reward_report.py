@@ -38,6 +38,7 @@ from readingsite.reports.layout import (
 )
 from readingsite.reports.models import RewardDay
 from readingsite.reports.periods import MOST_DAYS, Period
+from readingsite.reports.reward_scope import counts, has_reading, starts_at
 from readingsite.reports.reward_summaries import published, stale_rewards
 
 BARS = 8
@@ -55,7 +56,7 @@ class Sums(NamedTuple):
     def cells(self, reward: Reward) -> tuple[int | Decimal | None, ...]:
         """In the order of `_columns`. Without an article there is no reading to measure."""
         cost, wins = in_yuan(self.cost_fen), (self.won, self.used, self.reversed)
-        if not reward.article_id:
+        if not has_reading(reward):
             return None, None, *wins, cost, None, None, None
         rates = ratio(cost, self.qualified, 2), ratio(self.seconds, 60 * cost)
         return self.read, self.qualified, *wins, cost, ratio(self.seconds, 60), *rates
@@ -100,6 +101,7 @@ def _notes() -> list[str]:
     return [
         _("Read counts each person once who opened the article while the reward was open, visitors too."),
         _("Qualified counts those among them whose time on the article reached what the reward asks."),
+        _("If a reward counts reading from a set time, so does its report, even before the reward opens."),
         _("Redemptions, payments, reversals and cost are shown on the day of the win."),
         _("A wallet pools its money, so a reader's shares count as paid in the order they were won."),
         _("A packet costs what was won and not reversed, paid yet or not. A coupon costs its discounts."),
@@ -109,13 +111,13 @@ def _notes() -> list[str]:
     ]
 
 
-def _warnings(rewards: Collection[Reward]) -> list[str]:
+def reading_warnings(rewards: Collection[Reward]) -> list[str]:
     warnings = []
     if _awaits_flush(rewards):
         warnings.append(
             _("Some reading is not saved yet, so Read and Qualified may be behind Won until the next flush.")
         )
-    if any(reward.article and reward.article.external_url for reward in rewards):
+    if any(article.external_url for reward in rewards for article in reward.to_read):
         warnings.append(
             _("This includes client-reported time: how long readers were away at an external article.")
         )
@@ -126,10 +128,11 @@ def _awaits_flush(rewards: Iterable[Reward]) -> bool:
     now = timezone.now()
     # A reading opened just before the end can earn for another day.
     recent = (each for each in rewards if (funnel.ends_at(each) or now) > now - timedelta(days=1))
-    if articles := {each.article_id for each in recent if each.article_id}:
+    if reading := [each for each in recent if has_reading(each)]:
         with suppress(RedisDown):
             live = store.live_figures(now_ms=clock.now_ms())
-            return any(live.unsaved_seconds[pk] or live.reading_now[pk] for pk in articles)
+            articles = live.unsaved_seconds + live.reading_now
+            return any(counts(reward, pk) for reward in reading for pk in articles)
     return False
 
 
@@ -140,7 +143,7 @@ def _state(reward: Reward) -> str:
 def lifetime(reward: Reward) -> Period:
     now = timezone.now()
     end = timezone.localdate(min(funnel.ends_at(reward) or now, now))
-    days = (end - timezone.localdate(reward.opens_at)).days + 1
+    days = (end - timezone.localdate(starts_at(reward))).days + 1
     return Period.ending(end, min(max(days, 1), MOST_DAYS))
 
 
@@ -150,7 +153,7 @@ def reward_report(reward: Reward, period: Period) -> Report:
     channels = [(channel_name(tag), sums) for tag, sums in _ranked_channels(_sums(rows, "channel"))]
     by_day = _sums(rows, "day")
     days = [(day, by_day.get(day, Sums())) for day in period.days]
-    used, reading = _("Redeemed") if reward.kind == "coupon" else _("Paid"), bool(reward.article_id)
+    used, reading = _("Redeemed") if reward.kind == "coupon" else _("Paid"), has_reading(reward)
     columns = _columns(used)
 
     def table(key: str, title: str, first: str, groups: list[tuple[Any, Sums]]) -> Table:
@@ -171,7 +174,7 @@ def reward_report(reward: Reward, period: Period) -> Report:
             table("days", _("By day"), _("Day"), days[::-1]),
         ],
         notes=_notes(),
-        warnings=_warnings([reward])
+        warnings=reading_warnings([reward])
         if reading
         else [_("This reward has no article, so no reading is counted.")],
         behind=behind,
@@ -180,7 +183,9 @@ def reward_report(reward: Reward, period: Period) -> Report:
 
 def rewards_report(period: Period) -> Report:
     start, end = period.moments
-    open_then = published().filter(Q(closed_at=None) | Q(closed_at__gte=start), opens_at__lte=end)
+    open_then = published().filter(
+        Q(closed_at=None) | Q(closed_at__gte=start), Q(opens_at__lte=end) | Q(read_since__lte=end)
+    )
     open_then = open_then.select_related("article").defer("article__body").order_by("-opens_at", "-pk")
     behind = catch_up(stale_rewards(open_then))
     rewards = {reward.pk: reward for reward in listing.with_state(open_then)}
@@ -228,6 +233,6 @@ def rewards_report(period: Period) -> Report:
             ),
         ],
         notes=_notes(),
-        warnings=_warnings(rewards.values()),
+        warnings=reading_warnings(rewards.values()),
         behind=behind,
     )

@@ -17,7 +17,7 @@ from coupons.models import Redemption
 from readingsite.core.sql import one_snapshot, retry_deadlocks
 from readingsite.pool import audit
 from readingsite.pool.models import Reversal, Reward, Unit
-from readingsite.reports import funnel
+from readingsite.reports import funnel, reward_scope
 from readingsite.reports.channel_limit import OTHER, top_channels
 from readingsite.reports.failures import Failures
 from readingsite.reports.freshness import Stale
@@ -63,10 +63,29 @@ class _Sources:
         self.use_marks = _use_marks()
         wins = Unit.objects.filter(reward__in=rewards, state=Unit.State.WON)
         self.won = Counter(dict(wins.values_list("reward").annotate(Count("pk"))))
-        self.days: dict[int, list[tuple[date, int, int]]] = defaultdict(list)
-        days = ArticleDay.objects.filter(article__in={each.article_id for each in rewards if each.article_id})
+        # By reward, and then by article. None stands for all articles together.
+        self.articles: dict[int, list[int | None]] = defaultdict(list)
+        self.days: dict[int | None, list[tuple[date, int, int]]] = defaultdict(list)
+        sets = Reward.articles.through.objects.filter(
+            reward__in=[each for each in rewards if each.has_articles]
+        )
+        alone = [(each.pk, each.article_id) for each in rewards if each.article_id or each.any_article]
+        for pk, article_id in [*alone, *sets.values_list("reward", "article")]:
+            self.articles[pk].append(article_id)
+        days = ArticleDay.objects.filter(
+            article__in={pk for ids in self.articles.values() for pk in ids if pk}
+        )
         for article_id, day, revision, readings in days.values_list("article", "day", "revision", "readings"):
             self.days[article_id].append((day, revision, readings))
+        if firsts := [reward_scope.first_day(each) for each in rewards if each.any_article]:
+            site = ArticleDay.objects.filter(day__gte=min(firsts)).values_list("day")
+            self.days[None] = list(site.annotate(Sum("revision"), Sum("readings")))
+
+    def days_of(self, reward: Reward) -> list[tuple[date, int, int]]:
+        """The day, revision and readings of each article's day that bears on it."""
+        first, end = reward_scope.first_day(reward), funnel.ends_at(reward)
+        last = timezone.localdate(end - timedelta.resolution) if end else date.max
+        return [row for pk in self.articles[reward.pk] for row in self.days[pk] if first <= row[0] <= last]
 
 
 def _use_marks() -> dict[str, str]:
@@ -92,22 +111,22 @@ def _change(reward: Reward, sources: _Sources) -> Change | None:
     )
     wins_changed = before.won != after.won or bool(after.won and before.use_mark != after.use_mark)
     since, rows = None, after.won if wins_changed else 0
-    if reward.article_id and not before.pruned:
-        last_day = timezone.localdate(end) if end else date.max
-        figures = [each for each in sources.days[reward.article_id] if each[0] <= last_day]
-        after.revisions = {day.isoformat(): revision for day, revision, _ in figures}
+    if reward_scope.has_reading(reward) and not before.pruned:
+        figures = sources.days_of(reward)
+        for day, revision, _ in figures:
+            after.revisions[day.isoformat()] = after.revisions.get(day.isoformat(), 0) + int(revision)
         if since := _first_changed_day(reward, before, after):
-            rows += sum(readings for day, _, readings in figures if day >= since)
+            rows += sum(int(readings) for day, _, readings in figures if day >= since)
     if since or wins_changed or not before.updated_at:
         return Change(before, after, since, wins_changed, rows)
     return None
 
 
 def _first_changed_day(reward: Reward, before: RewardSummary, after: RewardSummary) -> date | None:
-    opening_day = timezone.localdate(reward.opens_at)
+    opening_day = timezone.localdate(min(filter(None, [reward.opens_at, reward.read_since])))
     if not before.updated_at:
         return opening_day
-    days = [date.fromisoformat(day) for day, _ in after.revisions.items() - before.revisions.items()]
+    days = [date.fromisoformat(day) for day, _ in after.revisions.items() ^ before.revisions.items()]
     if after.ends_at != before.ends_at:
         days += [timezone.localdate(end) for end in (before.ends_at, after.ends_at) if end]
     if after.won != before.won:

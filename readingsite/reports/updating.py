@@ -2,6 +2,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from readingsite.core.models import Job
+from readingsite.reports.campaign_scope import campaigns
+from readingsite.reports.campaign_summaries import stale_campaign_days
 from readingsite.reports.day_summaries import stale_site_days
 from readingsite.reports.failures import Failures
 from readingsite.reports.freshness import JOB
@@ -23,6 +25,9 @@ def update_what_can_be(failures: Failures) -> tuple[int, int]:
     started = timezone.now()
     days, rewards = list(stale_site_days(Q())), list(stale_rewards(published(), failures))
     for part in days + rewards:
+        with failures.noting(part.name):
+            part.update()
+    for part in stale_campaign_days(campaigns()):
         with failures.noting(part.name):
             part.update()
     if not failures.causes:

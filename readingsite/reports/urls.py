@@ -7,6 +7,8 @@ urlpatterns = [
     path("articles/<int:pk>/", views.one_article, name="article_report"),
     path("rewards/", views.all_rewards, name="rewards_report"),
     path("rewards/<int:pk>/", views.one_reward, name="reward_report"),
+    path("campaigns/", views.all_campaigns, name="campaigns_report"),
+    path("campaigns/<int:pk>/", views.one_campaign, name="campaign_report"),
     path("shops/", views.all_shops, name="shops_report"),
     path("books/", views.the_books, name="books_report"),
 ]

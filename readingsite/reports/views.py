@@ -13,6 +13,8 @@ from django.views.decorators.http import require_safe
 from articles.models import Article
 from readingsite.core.exports import FORMATS, export
 from readingsite.reports.books_report import books_report
+from readingsite.reports.campaign_report import campaign_report, campaigns_report, whole_campaign
+from readingsite.reports.campaign_scope import campaigns
 from readingsite.reports.layout import ROWS_SHOWN, Report
 from readingsite.reports.periods import Period, PeriodForm
 from readingsite.reports.reading_report import article_report, site_report
@@ -56,6 +58,20 @@ def one_reward(request: HttpRequest, pk: int) -> HttpResponse:
     reward = get_object_or_404(published(), pk=pk)
     make = partial(reward_report, reward)
     return _show(request, f"reward-{pk}", reward.title, make, lifetime(reward), up="rewards_report")
+
+
+@needs("view_reward_reports")
+def all_campaigns(request: HttpRequest) -> HttpResponse:
+    return _show(
+        request, "campaigns", _("Campaign report"), campaigns_report, Period.ending(timezone.localdate(), 365)
+    )
+
+
+@needs("view_reward_reports")
+def one_campaign(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = get_object_or_404(campaigns(), pk=pk)
+    make, usual = partial(campaign_report, campaign), whole_campaign(campaign)
+    return _show(request, f"campaign-{campaign.slug}", campaign.title, make, usual, up="campaigns_report")
 
 
 @needs("view_reward_reports")

@@ -10,11 +10,11 @@
 
   function draw(box) {
     const { shape, unit, labels, series } = JSON.parse(box.querySelector("script").textContent);
-    const word = (number) => (unit === "¥" ? `¥${number.toLocaleString()}` : number.toLocaleString() + unit);
+    const word = (number) => (number === null ? "–" : unit === "¥" ? `¥${number.toLocaleString()}` : number.toLocaleString() + unit);
     const curve = shape === "curve";
     const datasets = Object.entries(series).map(([label, values], n) => ({
       label,
-      data: values.map(Number),
+      data: values.map((value) => (value === null ? null : Number(value))), // A day to come is a gap.
       borderColor: COLOURS[n],
       backgroundColor: COLOURS[n] + (curve ? "26" : ""),
       borderWidth: shape === "bar" ? 0 : 2,

@@ -1,0 +1,140 @@
+"""Counts who read on one day of a campaign. No figure depends on a later day, so the past stays put."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import Any
+
+from django.db.models import Max, Sum
+from django.db.models.functions import Coalesce
+
+from articles.models import ArticleDay, Reading
+from articles.reading.models import ReaderDay
+from readingsite.accounts.models import User
+from readingsite.campaigns.models import Campaign
+from readingsite.pool.models import Unit
+from readingsite.pool.requirement import DAY, Requirement, Seconds
+from readingsite.reports import campaign_scope
+from readingsite.reports.channel_limit import OTHER, top_channels
+from readingsite.reports.day_summaries import COUNTED
+from readingsite.reports.funnel import PEOPLE_AT_ONCE
+from readingsite.reports.periods import midnight
+
+
+class Audience:
+    def __init__(self, campaign: Campaign, day: date) -> None:
+        self.campaign, self.day = campaign, day
+        self.articles = campaign_scope.article_ids(campaign)
+        self.last_day = campaign_scope.last_day(campaign)
+        self.by_channel: dict[str, Counter[str]] = defaultdict(Counter)
+        self.cohorts: Counter[str] = Counter()
+        self.streaks: dict[str, Counter[int]] = defaultdict(Counter)
+
+    def count(self) -> dict[str, Any]:
+        """The fields of the day's CampaignDay."""
+        accounts, visitors = self._channels()
+        self._count_accounts(accounts)
+        self._count_visitors({pk: channel for pk, channel in visitors.items() if channel is not None})
+        named = top_channels({tag: (numbers["readers"],) for tag, numbers in self.by_channel.items()})
+        folded: dict[str, Counter[str]] = defaultdict(Counter)
+        for tag, numbers in self.by_channel.items():
+            folded[tag if tag in named else OTHER].update(numbers)
+        return {"by_channel": folded, "cohorts": self.cohorts, "streaks": self.streaks}
+
+    def _takes_part(self, article_id: int, day: date) -> bool:
+        return day <= self.last_day and (not self.articles or article_id in self.articles)
+
+    def _channels(self) -> tuple[dict[int, str | None], dict[int, str | None]]:
+        """The day's accounts and visitors, with the channel of their first reading in the campaign."""
+        accounts: dict[int, str | None] = {}
+        visitors: dict[int, str | None] = {}
+        read = list(ArticleDay.objects.filter(day=self.day).values_list("article", flat=True))
+        readings = Reading.objects.filter(COUNTED, article__in=read, day=self.day, seconds__gt=0)
+        rows = readings.order_by("opened_at", "pk").values_list("reader", "visitor", "article", "channel")
+        for reader_id, visitor, article_id, channel in rows.iterator():
+            tag = channel if self._takes_part(article_id, self.day) else None
+            people, person = (accounts, reader_id) if reader_id else (visitors, visitor)
+            if person is None:
+                self._add(tag, {}, seen_before=False)
+            elif people.get(person) is None:
+                people[person] = tag
+        return accounts, visitors
+
+    def _add(self, channel: str | None, seconds: Seconds, *, seen_before: bool) -> None:
+        if channel is not None:
+            earlier = [key for key in seconds if key[1] < self.day]
+            first = not any(self._takes_part(*key) for key in earlier)
+            new = not earlier and not seen_before
+            self.by_channel[channel].update(readers=1, first=int(first), new=int(new))
+
+    def _count_visitors(self, channels: dict[int, str | None]) -> None:
+        # As an expression, so that the planner follows the visitor's index.
+        readings = Reading.objects.alias(account=Coalesce("reader", 0)).filter(account=0, seconds__gt=0)
+        for some in _chunks(channels):
+            rows = readings.filter(visitor__in=some, day__lt=self.day).values_list(
+                "visitor", "article", "day"
+            )
+            seconds, seen = self._histories(rows.annotate(Sum("seconds")))
+            for pk in some:
+                self._add(channels[pk], seconds[pk], seen_before=pk in seen)
+
+    def _histories(self, rows: Any) -> tuple[dict[int, dict[tuple[int, date], int]], set[int]]:
+        """Each person's seconds from the campaign's first day on, and those who read before it."""
+        seconds: dict[int, dict[tuple[int, date], int]] = defaultdict(dict)
+        seen = set()
+        for person, article_id, day, amount in rows:
+            if day < self.campaign.starts_on:
+                seen.add(person)
+            else:
+                seconds[person][article_id, day] = amount
+        return seconds, seen
+
+    def _count_accounts(self, channels: dict[int, str | None]) -> None:
+        rewards = list(self.campaign.rewards())
+        streaks = {str(each.pk): each.requirement for each in rewards if each.streak_days}
+        wins = Unit.objects.filter(reward__in=[each.pk for each in rewards], state=Unit.State.WON)
+        winners = {
+            later: set(wins.filter(won_on=self.day - timedelta(later)).values_list("reader", flat=True))
+            for later in (0, *campaign_scope.RETURN_DAYS)
+        }
+        self.cohorts["winners+0"] = len(winners[0])
+        pruned_until = ArticleDay.objects.filter(pruned=True, day__lt=self.day).aggregate(day=Max("day"))[
+            "day"
+        ]
+        for some in _chunks(channels):
+            days = ReaderDay.objects.filter(reader__in=some, seconds__gt=0)
+            rows = days.filter(day__range=(self.campaign.starts_on, self.day))
+            seconds, seen = self._histories(rows.values_list("reader", "article", "day", "seconds"))
+            before = days.filter(day__lt=self.campaign.starts_on)
+            seen.update(before.values_list("reader", flat=True).distinct())
+            if pruned_until:  # Their earlier reading may have been deleted.
+                old = User.objects.filter(pk__in=some, date_joined__lt=midnight(pruned_until + DAY))
+                seen.update(old.values_list("pk", flat=True))
+            for pk in some:
+                self._add(channels[pk], seconds[pk], seen_before=pk in seen)
+                self._add_to_cohorts(pk, seconds[pk], winners)
+                for key, requirement in streaks.items() if self.day <= self.last_day else ():
+                    if length := _new_longest_run(requirement, seconds[pk], self.day):
+                        self.streaks[key][length] += 1
+
+    def _add_to_cohorts(self, reader_id: int, seconds: Seconds, winners: dict[int, set[Any]]) -> None:
+        took_part = {(self.day - key[1]).days for key in seconds if self._takes_part(*key)}
+        for later, won in winners.items():
+            if reader_id in won:
+                self.cohorts[f"winners+{later}"] += bool(later)
+            elif later in took_part:
+                self.cohorts[f"others+{later}"] += 1
+
+
+def _chunks(people: dict[int, Any]) -> Iterator[list[int]]:
+    ids = sorted(people)
+    return (ids[start : start + PEOPLE_AT_ONCE] for start in range(0, len(ids), PEOPLE_AT_ONCE))
+
+
+def _new_longest_run(requirement: Requirement, seconds: Seconds, day: date) -> int:
+    """The days in a row that end on `day`, if the reader never had as many before. Otherwise 0."""
+    # A streak stays met once reached, so asking for a shorter one tells whether it ever was.
+    length = requirement.headway(seconds, day).days_in_a_row
+    earlier = {key: amount for key, amount in seconds.items() if key[1] < day}
+    return length if length and not replace(requirement, streak_days=length).is_met(earlier) else 0

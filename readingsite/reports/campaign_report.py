@@ -1,0 +1,211 @@
+"""What one campaign, or each of them, brought and cost."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from datetime import date
+from itertools import chain
+from typing import Any
+
+from django.db.models import Sum
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from readingsite.campaigns.models import Campaign
+from readingsite.reports.campaign_return import drop_offs, returns
+from readingsite.reports.campaign_scope import campaigns, last_day
+from readingsite.reports.campaign_summaries import stale_campaign_days
+from readingsite.reports.channel_limit import OTHER
+from readingsite.reports.freshness import Behind, catch_up
+from readingsite.reports.layout import (
+    MONEY,
+    NUMBER,
+    PERCENT,
+    TEXT,
+    Chart,
+    Figure,
+    Kind,
+    Link,
+    Report,
+    Table,
+    channel_name,
+    channels_note,
+    in_yuan,
+    ratio,
+)
+from readingsite.reports.models import CampaignDay, RewardDay
+from readingsite.reports.periods import Period
+from readingsite.reports.reward_report import BARS, reading_warnings
+from readingsite.reports.reward_summaries import published, stale_rewards
+
+Numbers = Counter[str]
+Places = dict[tuple[date, str], Numbers]
+
+
+def whole_campaign(campaign: Campaign) -> Period:
+    return Period(campaign.starts_on, last_day(campaign))
+
+
+def _catch_up(listed: list[Campaign]) -> Behind | None:
+    rewards = published().filter(minted__plan__campaign__in=listed)
+    return catch_up(chain(stale_rewards(rewards), stale_campaign_days(listed)))
+
+
+def _summaries(campaign: Campaign) -> dict[date, CampaignDay]:
+    return {row.day: row for row in CampaignDay.objects.filter(campaign=campaign)}
+
+
+def _places(campaign: Campaign, summaries: dict[date, CampaignDay]) -> Places:
+    places: Places = defaultdict(Counter)
+    for day, summary in summaries.items():
+        for tag, numbers in summary.by_channel.items() if day in whole_campaign(campaign) else ():
+            places[day, tag].update(numbers)
+    rows = RewardDay.objects.filter(reward__minted__plan__campaign=campaign)
+    sums = rows.values_list("day", "channel", "reward__kind")
+    for day, tag, kind, qualified, won, fen in sums.annotate(Sum("qualified"), Sum("won"), Sum("cost_fen")):
+        money = "discounts" if kind == "coupon" else "spent"
+        places[day, tag].update({"qualified": int(qualified), "won": int(won), money: int(fen)})
+    return places
+
+
+def _within(places: Places, period: Period) -> Places:
+    return {place: numbers for place, numbers in places.items() if place[0] in period}
+
+
+def _total(parts: Iterable[Numbers]) -> Numbers:
+    return sum(parts, Counter())
+
+
+def _grouped(places: Places, part: int) -> dict[Any, Numbers]:
+    groups: dict[Any, Numbers] = defaultdict(Counter)
+    for place, numbers in places.items():
+        groups[place[part]].update(numbers)
+    return groups
+
+
+def _columns() -> list[tuple[str, Kind]]:
+    counts = [_("Readers"), _("New readers"), _("Returning readers"), _("Qualified"), _("Won")]
+    return [*((label, NUMBER) for label in counts), (_("Spent"), MONEY), (_("Coupon discounts"), MONEY)]
+
+
+def _cells(numbers: Numbers, *, one_day: bool = False) -> list[Any]:
+    """In the order of `_columns`. Over several days, a person counts on their first."""
+    readers, new = numbers["readers" if one_day else "first"], numbers["new"]
+    money = in_yuan(numbers["spent"]), in_yuan(numbers["discounts"])
+    return [readers, new, readers - new, numbers["qualified"], numbers["won"], *money]
+
+
+def _rank(tag: str, numbers: Numbers) -> tuple[Any, ...]:
+    return tag == OTHER, -numbers["readers"], -numbers["won"], tag
+
+
+def _notes() -> list[str]:
+    return [
+        _("Readers spent time on the campaign's articles, signed in or not. The new had never read here."),
+        _("A day counts all its readers. Totals and channels count each once, where they first came."),
+        _("Qualified and Won count a person once for each reward, as the reward report does."),
+        _("Spent is the packets' money that was won and not reversed. Coupons take nothing from the budget."),
+        _("Streaks and return count accounts only. Streaks always cover the whole campaign."),
+        _("To come back is to read any article on exactly that day. A dash means that it is not over yet."),
+        channels_note(),
+    ]
+
+
+def _day_rows(campaign: Campaign, places: Places, days: list[date]) -> list[list[Any]]:
+    by_day, rows = _grouped(places, 0), []
+    for day in days:
+        so_far = sum(numbers["spent"] for each, numbers in by_day.items() if each <= day)
+        cells = [*_cells(by_day[day], one_day=True), in_yuan(so_far)]
+        rows.append([day, *(cell if day <= timezone.localdate() else None for cell in cells)])
+    return rows
+
+
+def campaign_report(campaign: Campaign, period: Period) -> Report:
+    behind = _catch_up([campaign])
+    summaries = _summaries(campaign)
+    every_place = _places(campaign, summaries)
+    places, columns = _within(every_place, period), _columns()
+    days = [day for day in whole_campaign(campaign).days if day in period]
+    day_rows = _day_rows(campaign, every_place, days)
+    channels = sorted(_grouped(places, 1).items(), key=lambda pair: _rank(*pair))
+    channel_rows = [[channel_name(tag), *_cells(numbers)] for tag, numbers in channels]
+    place_rows = [
+        [day, channel_name(tag), *_cells(places[day, tag], one_day=True)]
+        for day, tag in sorted(places, key=lambda place: (place[0], _rank(place[1], places[place])))
+    ]
+
+    def chart(title: str, shape: str, rows: list[list[Any]], *shown: int) -> Chart:
+        series = {columns[n][0]: [row[n + 1] for row in rows] for n in shown}
+        return Chart(title, shape, [row[0] for row in rows], series)
+
+    budget, spent_fen = in_yuan(campaign.budget_fen), _total(every_place.values())["spent"]
+    spending = {_("Spent so far"): [row[-1] for row in day_rows], _("Budget"): [budget] * len(days)}
+    return_chart, return_table = returns(summaries, [day for day in days if day <= timezone.localdate()])
+    streak_charts, streak_tables = drop_offs(campaign, summaries)
+    totals, day, channel = _cells(_total(places.values())), (_("Day"), TEXT), (_("Channel"), TEXT)
+    return Report(
+        [
+            *(Figure(*column, value) for column, value in zip(columns, totals, strict=True)),
+            Figure(_("Budget"), MONEY, budget),
+            Figure(_("Budget spent"), PERCENT, ratio(100 * spent_fen, campaign.budget_fen)),
+        ],
+        [
+            chart(_("By day"), "line", day_rows, 0, 1, 3, 4),
+            chart(_("By channel"), "bar", channel_rows[:BARS], 0, 1, 3, 4),
+            Chart(_("Spent against the budget"), "line", days, spending, MONEY),
+            return_chart,
+            *streak_charts,
+        ],
+        [
+            Table("days", _("By day"), [day, *columns, (_("Spent so far"), MONEY)], day_rows),
+            Table("channels", _("By channel"), [channel, *columns], channel_rows),
+            return_table,
+            *streak_tables,
+            Table("days-channels", _("By day and channel"), [day, channel, *columns], lambda: place_rows),
+        ],
+        notes=_notes(),
+        warnings=reading_warnings(list(campaign.rewards().select_related("article").defer("article__body"))),
+        behind=behind,
+    )
+
+
+def campaigns_report(period: Period) -> Report:
+    """Each campaign that has a day in the period, whole."""
+    then = campaigns().filter(starts_on__lte=period.end, ends_on__gte=period.start)
+    listed = list(then.order_by("-starts_on", "-pk"))
+    behind = _catch_up(listed)
+    totals = {each: _total(_places(each, _summaries(each)).values()) for each in listed}
+    rows = [
+        (
+            Link(each.title, reverse("campaign_report", args=[each.pk])),
+            each.starts_on,
+            *_cells(numbers),
+            in_yuan(each.budget_fen),
+            str(each.state.label),
+        )
+        for each, numbers in totals.items()
+    ]
+    columns = [
+        (_("Campaign"), TEXT),
+        (_("From"), TEXT),
+        *_columns(),
+        (_("Budget"), MONEY),
+        (_("Status"), TEXT),
+    ]
+    top, total = listed[:BARS], _total(totals.values())
+    money = {
+        _("Spent"): [in_yuan(totals[each]["spent"]) for each in top],
+        _("Budget"): [in_yuan(each.budget_fen) for each in top],
+    }
+    return Report(
+        [
+            Figure(_("Campaigns"), NUMBER, len(listed)),
+            Figure(_("Won"), NUMBER, total["won"]),
+            Figure(_("Spent"), MONEY, in_yuan(total["spent"])),
+            Figure(_("Budget"), MONEY, in_yuan(sum(each.budget_fen for each in listed))),
+        ],
+        [Chart(_("Spent against the budget"), "bar", [each.title for each in top], money, MONEY)],
+        [Table("campaigns", _("Campaigns"), columns, rows)],
+        notes=[_("Each campaign that has a day in this range is shown whole."), *_notes()[:4]],
+        behind=behind,
+    )
