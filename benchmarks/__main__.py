@@ -34,6 +34,7 @@ BENCHMARKS = {
     "publish": "publishing.run",
     "flush": "flushing.run",
     "flush-million": "flushing.at_scale",
+    "campaign-report": "campaign_report.run",
     "reports": "reports.run",
 }
 

@@ -52,6 +52,7 @@ MENU = [
         "items": [
             page(_("Reading report"), "bar_chart", "articles_report", "reports.view_reading_reports"),
             page(_("Reward report"), "filter_alt", "rewards_report", "reports.view_reward_reports"),
+            page(_("Campaign report"), "event_note", "campaigns_report", "reports.view_reward_reports"),
             page(_("Shop report"), "store", "shops_report", "reports.view_reward_reports"),
             page(_("The books"), "balance", "books_report", "reports.view_books"),
         ],

@@ -41,6 +41,8 @@ ROUTES = {
     "admin/reports/articles/*/": (EDITOR, NOBODY),
     "admin/reports/rewards/": (OFFICE, NOBODY),
     "admin/reports/rewards/*/": (OFFICE, NOBODY),
+    "admin/reports/campaigns/": (OFFICE, NOBODY),
+    "admin/reports/campaigns/*/": (OFFICE, NOBODY),
     "admin/reports/shops/": (OFFICE, NOBODY),
     "admin/reports/books/": (FINANCE, NOBODY),
     **model("accounts/user", FINANCE, freeze=FINANCE, unfreeze=FINANCE, password=NOBODY),

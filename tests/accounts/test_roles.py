@@ -59,6 +59,7 @@ def things(other_reader):
         "admin/*": "nothing",
         "admin/reports/articles/": article.pk,
         "admin/reports/rewards/": packet.pk,
+        "admin/reports/campaigns/": campaigns.campaign().pk,
         "admin/accounts/user/": other_reader.pk,
         "admin/accounts/action/": Action.objects.first().pk,
         "admin/auth/group/": Group.objects.first().pk,
