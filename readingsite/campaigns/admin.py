@@ -44,19 +44,21 @@ class PlanInline(StackedInline):
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         coupon = [
-            ("amount_off_fen", "percent_off", "max_discount_fen"),
-            ("min_spend_fen", "valid_until", "valid_days"),
+            ("amount_off_fen", "percent_off"),
+            ("min_spend_fen", "max_discount_fen"),
+            ("valid_until", "valid_days"),
             ("description", "shops") if Shop.objects.exists() else "description",
         ]
         who = [
-            ("min_read_seconds", "streak_days", "passphrase"),
+            ("min_read_seconds", "streak_days"),
             "articles",
             ("any_article", "each"),
+            "passphrase",
             ("listed", "wechat_only"),
         ]
         return [
             (None, {"fields": [("title", "stock"), ("kind", "repeat")]}),
-            (None, {"fields": [("at", "first_day", "last_day")], "classes": ["plan-daily"]}),
+            (None, {"fields": ["at", ("first_day", "last_day")], "classes": ["plan-daily"]}),
             (
                 None,
                 {
@@ -87,7 +89,7 @@ class CampaignAdmin(Admin):
     form = CampaignForm
     inlines = [PlanInline]
     fieldsets = [
-        (None, {"fields": [("title", "slug"), ("starts_on", "ends_on", "budget_fen"), "rules", "cover"]})
+        (None, {"fields": [("title", "slug"), ("starts_on", "ends_on"), "budget_fen", "rules", "cover"]})
     ]
     list_display = ["title", "state", "starts_on", "ends_on", "most", "limit"]
     search_fields = ["title", "slug"]

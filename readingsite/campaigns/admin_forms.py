@@ -69,10 +69,16 @@ class PlanForm(forms.ModelForm):
 class PlanFormSet(StackedInline.formset):
     def is_valid(self) -> bool:
         """The admin checks the campaign's form before this one, so what needs both is checked here."""
-        if not super().is_valid():
-            return False
         form = self.instance.edited_in
-        return form.is_valid() and form.check_with(self) and super().is_valid()
+        if super().is_valid():
+            return form.is_valid() and form.check_with(self)
+        # Said at the top too: a plan's field may be hidden, and its other errors have no place on the page.
+        for row in self.forms:
+            for name, reasons in row.errors.items():
+                label = [str(row[name].label)] if name in row.fields else []
+                where = " · ".join(filter(None, [row["title"].value(), *label]))
+                form.add_error(None, _("%(field)s: %(value)s") % {"field": where, "value": " ".join(reasons)})
+        return False
 
     def kept_rows(self) -> list[Any]:
         return [row for row in self.forms if (row.instance.pk or row.has_changed()) and not self._drops(row)]
