@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Sum
 from django.utils import timezone
 
-from coupons.models import Coupon, Redemption
+from coupons.models import Coupon, Redemption, Shop
 from readingsite.accounts.models import Action, User
 from readingsite.core.sql import exact_key
 from readingsite.pool.models import Reversal, Unit
@@ -19,6 +19,7 @@ from readingsite.wallet.withdrawing import withdraw
 from redpackets.models import Share
 
 State = Withdrawal.State
+SHOPS = ["Sample bookshop · 示例书店", "Sample café · 示例咖啡馆"]
 # Days ago, and what finance has made of that day's requests.
 PAYDAYS = [
     (20, [State.PAID] * 18 + [State.FAILED]),
@@ -31,15 +32,18 @@ PAYDAYS = [
 
 def add_redemptions(dice: random.Random, coupons: list[Coupon]) -> None:
     """Written directly, since the codes have expired by now."""
+    shops = [Shop.objects.create(name=name) for name in SHOPS]
     for coupon in coupons:
         won: Any = coupon.units.filter(state=Unit.State.WON).order_by("won_at")
         for number, unit in enumerate(unit for unit in won if dice.random() < 0.6):
             at = unit.won_at + timedelta(hours=dice.uniform(1, 72))
             order_id, total_fen = f"sample-order-{unit.pk}", dice.randint(20, 90) * 100
-            rolled_back = number == 0
+            rolled_back, shop = number == 0, shops[number % 3 == 0]
             Redemption.objects.create(
                 unit=unit,
                 live_unit=None if rolled_back else unit.pk,
+                shop=shop,
+                shop_key=shop.pk,
                 order_id=order_id,
                 order_key=exact_key(order_id),
                 order_total_fen=total_fen,
