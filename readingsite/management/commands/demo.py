@@ -15,6 +15,7 @@ from readingsite.core import redis_health
 from readingsite.core.commands import Stop, stop_signal
 from readingsite.core.redis import RedisDown
 from readingsite.demo import editor, private_redis, processes
+from readingsite.demo.sample_campaign import offer_campaign
 from readingsite.demo.sample_rewards import offer_rewards
 from readingsite.demo.samples import add_samples
 from readingsite.management.listening import between, free_address
@@ -76,6 +77,7 @@ class Command(BaseCommand):
             self.say("Adding sample content...")
             add_samples()
         offer_rewards()
+        offer_campaign()
 
     def run_until(self, stop: Stop, address: str, port: int) -> None:
         commands = [
