@@ -39,10 +39,11 @@ class ArticleField(serializers.SlugRelatedField):
     """By a slug that the article has, or had."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**{"slug_field": "slug", "queryset": Article.objects.all()} | options)
+        options.update(slug_field="slug", queryset=Article.objects.all())
+        super().__init__(**options)
 
     def to_internal_value(self, data: Any) -> Any:
-        found = isinstance(data, str) and self.get_queryset().by_slug(data)
+        found = isinstance(data, str) and Article.objects.all().by_slug(data)
         return found or super().to_internal_value(data)
 
 

@@ -274,7 +274,7 @@ class Reward(models.Model):
 
 
 # As with `article`: deleting one of a series would change what readers were promised.
-Reward.articles.through._meta.get_field("article").remote_field.on_delete = models.PROTECT  # type: ignore[union-attr]
+Reward.articles.through._meta.get_field("article").remote_field.on_delete = models.PROTECT
 
 
 class Unit(models.Model):
