@@ -56,7 +56,8 @@
     if (seconds >= 0) {
       state.token = token || state.token;
       state.credited = seconds;
-      document.dispatchEvent(new CustomEvent("reading:credited", { detail: Object.assign(answer, { id, before: state.before, opened_at: state.opened_at }) }));
+      const event = new CustomEvent("reading:credited", { detail: { id, seconds, before: state.before } });
+      document.dispatchEvent(Object.assign(event, { answer, openedAt: state.opened_at }));
     }
     if (answer.renew || outcome == "bad_token" || outcome == "not_found") {
       // A new reading takes what is still owed.

@@ -110,14 +110,14 @@
     drawAll();
   });
 
-  document.addEventListener("reading:credited", ({ detail }) => {
+  document.addEventListener("reading:credited", ({ detail, answer, openedAt }) => {
     const gained = Math.max(0, detail.before + detail.seconds - secondsNow);
     secondsNow += gained;
     for (const offer of offers.filter((offer) => offer.stage == "locked" && countsThis(offer))) {
       const since = Date.parse(offer.read_since);
-      if (!(Date.parse(detail.opened_at) < since)) gain(offer, gained);
+      if (!(Date.parse(openedAt) < since)) gain(offer, gained);
       // This reading was opened too early to count, so the counter is asked for a new one.
-      else if (since <= Date.now() - clockAheadMs) detail.renew = true;
+      else if (since <= Date.now() - clockAheadMs) answer.renew = true;
     }
     if (!gained) return;
     drawAll();
