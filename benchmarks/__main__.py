@@ -27,12 +27,14 @@ BENCHMARKS = {
     "statements": "statements.run",
     "grabs": "grabs.winning",
     "sold-out": "grabs.sold_out",
+    "streaks": "streaks.run",
     "starving": "starving.run",
     "dashboard": "open_readings.dashboard",
     "memory": "open_readings.memory",
     "publish": "publishing.run",
     "flush": "flushing.run",
     "flush-million": "flushing.at_scale",
+    "campaign-report": "campaign_report.run",
     "reports": "reports.run",
 }
 

@@ -32,11 +32,13 @@ MENU = [
         "items": [
             model(_("Articles"), "article", "articles.article"),
             model(_("Readings"), "timer", "articles.reading"),
+            model(_("Logo and colour"), "palette", "brand.brand"),
         ],
     },
     {
         "title": _("Rewards"),
         "items": [
+            model(_("Campaigns"), "calendar_month", "campaigns.campaign"),
             model(_("Red packets"), "redeem", "redpackets.redpacket"),
             model(_("Coupons"), "confirmation_number", "coupons.coupon"),
             model(_("Shops"), "store", "coupons.shop"),
@@ -50,6 +52,7 @@ MENU = [
         "items": [
             page(_("Reading report"), "bar_chart", "articles_report", "reports.view_reading_reports"),
             page(_("Reward report"), "filter_alt", "rewards_report", "reports.view_reward_reports"),
+            page(_("Campaign report"), "event_note", "campaigns_report", "reports.view_reward_reports"),
             page(_("Shop report"), "store", "shops_report", "reports.view_reward_reports"),
             page(_("The books"), "balance", "books_report", "reports.view_books"),
         ],

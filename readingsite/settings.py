@@ -121,7 +121,9 @@ INSTALLED_APPS = [
     "redpackets",
     "coupons",
     "readingsite.wallet",
+    "readingsite.campaigns",
     "readingsite.reports",
+    "readingsite.brand",
 ]
 MIDDLEWARE = [
     "readingsite.ops.routes.ops_middleware",

@@ -17,32 +17,62 @@ from articles.models import Article
 from readingsite.accounts.identity import identify
 from readingsite.core.api import MomentField, refusals, validated
 from readingsite.core.channels import channel_of, share_link
-from readingsite.core.fast_views import FastView, plain_answer
+from readingsite.core.fast_views import FastView, invalid, json_object, plain_answer
 from readingsite.core.guard.fingerprints import fingerprint
-from readingsite.core.limits import client_address
+from readingsite.core.limits import client_address, declared_bytes
 from readingsite.core.models import RequestTerms
 from readingsite.core.money import yuan
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.pool import lifecycle, stock
 from readingsite.pool.counts import UnitCounts, tally
 from readingsite.pool.grab import Claimant, grab
-from readingsite.pool.models import Reward
+from readingsite.pool.models import MOST_STREAK_DAYS, PASSPHRASE_LIMIT, Reward
 
 CREATION_REFUSALS = refusals(Outcome.REQUEST_MISMATCH)
 GRAB_REFUSALS = refusals(
     *(Outcome.SOLD_OUT, Outcome.NOT_OPEN, Outcome.PAUSED, Outcome.CLOSED),
     *(Outcome.READ_MORE, Outcome.DAILY_LIMIT, Outcome.FROZEN, Outcome.WECHAT_ONLY),
+    *(Outcome.WRONG_PASSPHRASE, Outcome.TOO_MANY),
 )
+
+
+class ArticleField(serializers.SlugRelatedField):
+    """By a slug that the article has, or had."""
+
+    def __init__(self, **options: Any) -> None:
+        options.update(slug_field="slug", queryset=Article.objects.all())
+        super().__init__(**options)
+
+    def to_internal_value(self, data: Any) -> Any:
+        found = isinstance(data, str) and Article.objects.all().by_slug(data)
+        return found or super().to_internal_value(data)
 
 
 class TermsSerializer(serializers.Serializer):
     title = serializers.CharField(max_length=100)
     opens_at = MomentField(required=False, allow_null=True, help_text="Default: now.")
     closes_at = MomentField(required=False, allow_null=True)
-    article = serializers.SlugRelatedField(
-        slug_field="slug", queryset=Article.objects.all(), required=False, allow_null=True
+    article = ArticleField(required=False, allow_null=True)
+    articles = ArticleField(
+        many=True,
+        required=False,
+        help_text="In place of `article`: up to 50 slugs. `min_read_seconds` is their sum.",
     )
+    any_article = serializers.BooleanField(required=False, help_text="In place of `article`.")
+    each = serializers.BooleanField(required=False, help_text="`min_read_seconds` on each of `articles`.")
     min_read_seconds = serializers.IntegerField(required=False, min_value=0, max_value=86_400)
+    read_since = MomentField(
+        required=False, allow_null=True, help_text="Only readings opened from then on count. Default: all."
+    )
+    streak_days = serializers.IntegerField(
+        required=False,
+        min_value=0,
+        max_value=MOST_STREAK_DAYS,
+        help_text="`min_read_seconds` on each of this many local days in a row.",
+    )
+    passphrase = serializers.CharField(
+        required=False, allow_blank=True, max_length=PASSPHRASE_LIMIT, help_text="A grab must carry it."
+    )
     listed = serializers.BooleanField(required=False)
     wechat_only = serializers.BooleanField(required=False)
     request_id = serializers.CharField(
@@ -60,8 +90,17 @@ class RewardSerializer(serializers.Serializer):
     opens_at = serializers.DateTimeField()
     closes_at = serializers.DateTimeField(allow_null=True)
     article = serializers.CharField(source="article.slug", read_only=True, allow_null=True)
+    articles = serializers.SerializerMethodField()
+    any_article = serializers.BooleanField()
+    each = serializers.BooleanField()
     min_read_seconds = serializers.IntegerField()
+    read_since = serializers.DateTimeField(allow_null=True)
+    streak_days = serializers.IntegerField()
+    asks_passphrase = serializers.BooleanField()
     url = serializers.SerializerMethodField()
+
+    def get_articles(self, reward: Reward) -> list[str]:
+        return [each.slug for each in reward.to_read] if reward.has_articles else []
 
     def get_url(self, reward: Reward) -> str:
         return share_link(reward.get_absolute_url())
@@ -111,17 +150,11 @@ def _earlier(model: type[Reward], values: dict[str, Any]) -> Reward | None:
 
 
 def _begin(model: type[Reward], values: dict[str, Any], by: Any, form: type[Serializer]) -> Reward:
-    links = {field.name for field in model._meta.many_to_many}
-    reward = model(**{name: value for name, value in values.items() if name not in links})
     try:
         with transaction.atomic():
-            reward.full_clean(exclude=["kind"], validate_unique=False, validate_constraints=False)
-            reward.save()
-            for name in links & values.keys():
-                getattr(reward, name).set(values[name])
+            reward = lifecycle.begin_new(model, values, by=by)
             if "public_id" in values:
                 RequestTerms(key=reward.public_id, fingerprint=_fingerprint(model, values)).save()
-            lifecycle.begin_publishing(reward, by=by)
     except ValidationError as error:
         # The caller knows the fields by the API's names.
         names = {field.source: name for name, field in form().fields.items()}
@@ -142,6 +175,19 @@ def _described(reward: Any, units: UnitCounts, shown: type[Serializer], status: 
     return Response(shown(reward).data, status)
 
 
+class GrabSerializer(serializers.Serializer):
+    passphrase = serializers.CharField(required=False, help_text="If the reward asks for one.")
+
+
+def _passphrase(request: Any) -> str:
+    """The body is read only for a reward that asks for one."""
+    is_json = request.content_type == "application/json" and declared_bytes(request)
+    typed = (json_object(request) if is_json else request.POST).get("passphrase") or ""
+    if type(typed) is not str:
+        raise invalid("passphrase", _("This value is of the wrong type."))
+    return typed
+
+
 class GrabView(FastView):
     """Knows the caller from a cache, so that a refusal from Redis costs no SQL."""
 
@@ -149,6 +195,7 @@ class GrabView(FastView):
 
     def post(self, request: Any, id: str) -> HttpResponse:
         claimant = Claimant(*identify(request), lambda: (channel_of(request), client_address(request)))
+        claimant.passphrase = lambda: _passphrase(request)
         try:
             outcome, amount_fen, code = grab(self.kind, id, claimant)
         except Refused as refusal:

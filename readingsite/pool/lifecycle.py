@@ -1,21 +1,26 @@
-"""Draft, publish, edit, pause, resume and close. Call these outside any transaction, but for save_edits."""
+"""Draft, publish, edit, pause, resume and close. Call these outside any transaction, but for save_edits
+and begin_new.
+"""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import partial
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from readingsite.accounts.models import Action, User
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.sql import retry_deadlocks
 from readingsite.pool import listing, loading, stock
-from readingsite.pool.models import Pause, Reward, Unit
+from readingsite.pool.models import MOST_ARTICLES, Pause, Reward, Unit
 
 Status = Reward.Status
-NOT_COPIED = {"id", "reward_ptr", "opens_at", "closes_at"}
+TOO_MANY_ARTICLES = gettext_lazy("Choose at most 50 articles, or let any article count.")
+NOT_COPIED = {"id", "reward_ptr", "opens_at", "closes_at", "read_since"}
 
 
 def _lock_in(reward: Reward, *statuses: str) -> Reward:
@@ -24,6 +29,29 @@ def _lock_in(reward: Reward, *statuses: str) -> Reward:
         detail = _("That cannot be done while its status is “%(status)s”.")
         raise Refused(Outcome.WRONG_STATE, detail % {"status": listing.state(current).label})
     return current
+
+
+def checked_draft(model: type[Reward], terms: Mapping[str, Any]) -> Reward:
+    """An unsaved reward, or ValidationError. `terms` are by field name, with a list for a many-to-many."""
+    links = {field.name for field in model._meta.many_to_many}
+    reward = model(**{name: value for name, value in terms.items() if name not in links})
+    if len(terms.get("articles", ())) > MOST_ARTICLES:
+        raise ValidationError({"articles": TOO_MANY_ARTICLES})
+    reward.has_articles = bool(terms.get("articles"))
+    reward.full_clean(exclude=["kind"], validate_unique=False, validate_constraints=False)
+    return reward
+
+
+@transaction.atomic
+def begin_new(model: type[Reward], terms: Mapping[str, Any], *, by: User | None) -> Reward:
+    """Makes a reward and begins to publish it. Once that has committed, call `stock.restock`."""
+    reward = checked_draft(model, terms)
+    reward.save()
+    for field in model._meta.many_to_many:
+        if terms.get(field.name):
+            getattr(reward, field.name).set(terms[field.name])
+    begin_publishing(reward, by=by)
+    return reward
 
 
 def publish(reward: Reward, *, by: User | None) -> None:
@@ -40,6 +68,9 @@ def begin_publishing(reward: Reward, *, by: User | None) -> None:
     if reward.closes_at and reward.closes_at <= now:
         raise ValidationError({"closes_at": _("The closing time has already passed.")})
     reward.opens_at = reward.opens_at or now
+    reward.has_articles = reward.articles.exists()
+    if reward.since_publishing and reward.min_read_seconds:
+        reward.read_since = reward.read_since or now
     reward.pending = reward.prepare_to_publish()
     reward.full_clean()
     reward.status, reward.stocked_at = Status.PREPARING, now
@@ -65,9 +96,11 @@ def save_edits(reward: Reward, fields: Collection[str], *, by: User | None) -> N
 
 @transaction.atomic
 def duplicate(reward: Reward) -> Reward:
-    """A draft with the same terms and no times."""
+    """A draft with the same terms and no times. If it counted from a time, the copy does from publishing."""
     fields = [f for f in reward._meta.concrete_fields if f.editable and f.name not in NOT_COPIED]
-    copy = type(reward)._default_manager.create(**{f.attname: getattr(reward, f.attname) for f in fields})
+    terms = {f.attname: getattr(reward, f.attname) for f in fields}
+    terms["since_publishing"] |= bool(reward.read_since)
+    copy = type(reward)._default_manager.create(has_articles=reward.has_articles, **terms)
     for field in reward._meta.many_to_many:
         getattr(copy, field.name).set(getattr(reward, field.name).all())
     return copy

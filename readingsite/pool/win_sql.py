@@ -20,6 +20,9 @@ TERMS = (
     "article_id",
     "min_read_seconds",
     "wechat_only",
+    "read_since",
+    "streak_days",
+    "passphrase",
 )
 GRAB_TERMS = f"""
     SELECT {", ".join(TERMS)},
@@ -62,7 +65,9 @@ def _day(now: datetime) -> str:
 def grab_terms(kind: str, public_id: str, *, reader_id: int, now: datetime) -> GrabTerms | None:
     for row in fetch(GRAB_TERMS, [reader_id, _day(now), public_id, kind]):
         values = dict(zip((*TERMS, "all_paused", "wins_today"), row, strict=True))
-        values |= {name: moment(values[name]) for name in TERMS if name.endswith("_at") and values[name]}
+        values |= {
+            name: moment(values[name]) for name in ("opens_at", "closes_at", "read_since") if values[name]
+        }
         return partial_row(GrabTerms, read_at=now, **values)
     return None
 

@@ -14,6 +14,9 @@ class ArrivalSerializer(s.Serializer):
     rewards = s.ListField(
         child=s.CharField(), required=False, max_length=40, help_text="More rewards, by id."
     )
+    campaign = s.CharField(
+        required=False, help_text="A slug. Adds its present rewards, and earlier ones that the caller won."
+    )
     channel = s.CharField(required=False, allow_blank=True, help_text="The link's `?ch=` tag.")
     last_beat = BeatSerializer(required=False, help_text="The last page's final beat, to be credited first.")
 
@@ -28,6 +31,7 @@ class ArrivedReaderSerializer(s.Serializer):
 class ArrivedReadingSerializer(s.Serializer):
     id = s.CharField()
     token = s.CharField(help_text="Send it with each beat. It lasts 24 hours.")
+    opened_at = s.DateTimeField()
 
 
 class OfferWinSerializer(s.Serializer):
@@ -40,6 +44,13 @@ class OfferWinSerializer(s.Serializer):
     last_day_name = s.CharField(required=False, allow_null=True)
 
 
+class ProgressSerializer(s.Serializer):
+    article = s.CharField(required=False, allow_null=True, help_text="In a series. Null while unpublished.")
+    day = s.DateField(required=False, help_text="In a streak. The last is the site's today.")
+    seconds_read = s.IntegerField()
+    seconds_needed = s.IntegerField()
+
+
 class OfferSerializer(s.Serializer):
     id = s.CharField()
     kind = s.CharField(help_text="`red-packet` or `coupon`.")
@@ -47,7 +58,13 @@ class OfferSerializer(s.Serializer):
     worth = s.CharField(help_text="In words, in the caller's language.")
     url = s.CharField(help_text="The path of its page.")
     article = s.CharField(allow_null=True, help_text="The slug of what must be read.")
+    articles = s.ListField(child=s.CharField(), help_text="In place of `article`: the published ones.")
+    any_article = s.BooleanField()
+    each = s.BooleanField()
     min_read_seconds = s.IntegerField()
+    read_since = s.DateTimeField(allow_null=True)
+    streak_days = s.IntegerField()
+    asks_passphrase = s.BooleanField()
     state = s.CharField(help_text="`preparing`, `scheduled`, `live`, `paused`, `sold_out` or `closed`.")
     stage = s.CharField(
         help_text="For this caller: `locked`, `waiting`, `paused`, `ready`, `yours`, `reversed` or `over`."
@@ -57,6 +74,10 @@ class OfferSerializer(s.Serializer):
     opens_in_ms = s.IntegerField()
     seconds_read = s.IntegerField()
     seconds_needed = s.IntegerField()
+    needed_today = s.IntegerField(help_text="What today's reading can take off `seconds_needed`.")
+    days_in_a_row = s.IntegerField()
+    progress = ProgressSerializer(many=True, help_text="Empty but for a series or a streak.")
+    day = s.DateField(required=False, allow_null=True, help_text="With `campaign`: a daily reward's day.")
     win = OfferWinSerializer(allow_null=True)
 
 
@@ -66,6 +87,8 @@ class NoticeSerializer(s.Serializer):
 
 
 class ArrivedSerializer(s.Serializer):
+    now = s.DateTimeField(help_text="By the server's clock.")
+    day_ends_in_ms = s.IntegerField(help_text="Until midnight in the site's time zone.")
     reader = ArrivedReaderSerializer(allow_null=True, help_text="Null for a visitor.")
     seconds_read = s.IntegerField(help_text="The caller's time on the article, saved and live.")
     rewards = OfferSerializer(many=True)

@@ -1,7 +1,7 @@
 """All that SQL knows of one person that a page needs, in one statement: account, wins and reading time."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
@@ -11,7 +11,9 @@ from articles.reading import totals
 from readingsite.accounts.models import User
 from readingsite.core.plain_sql import fetch, partial_row
 from readingsite.core.redis import RedisDown
+from readingsite.pool import unlocking
 from readingsite.pool.models import Unit
+from readingsite.pool.requirement import Headway, Requirement
 
 # The first column tells the rows apart: those of reading time begin with their article's id.
 ACCOUNT_ROW, WIN_ROW, MORE_COLUMNS = 0, -1, 7
@@ -38,13 +40,20 @@ class Personal:
     may_have_powers: bool = False
     wins: dict[int, Unit] = field(default_factory=dict)  # By reward.
     seconds: Counter[int] = field(default_factory=Counter)  # By article.
+    headways: dict[int, Headway] = field(default_factory=dict)  # By reward, for those that are not plain.
 
 
 def look_up(
-    *, reader_id: int | None, visitor: int | None, reward_ids: Collection[int], article_ids: Collection[int]
+    *,
+    reader_id: int | None,
+    visitor: int | None,
+    reward_ids: Collection[int],
+    article_ids: Collection[int],
+    requirements: Mapping[int, Requirement] | None = None,
 ) -> Personal:
-    """While Redis is down, only saved reading time counts."""
-    parts = [totals.time_sql(article_ids, reader_id=reader_id, visitor=visitor, more_columns=MORE_COLUMNS)]
+    """While Redis is down, only saved reading time counts. `requirements` move it to a second statement."""
+    plainly = () if requirements else article_ids
+    parts = [totals.time_sql(plainly, reader_id=reader_id, visitor=visitor, more_columns=MORE_COLUMNS)]
     if reader_id:
         parts.append(ACCOUNT.format(reader=reader_id))
     if reader_id and reward_ids:
@@ -61,6 +70,10 @@ def look_up(
         found.seconds = totals.saved_seconds(time_rows)
         with suppress(RedisDown):
             found.seconds += totals.unsaved_seconds(time_rows, reader_id=reader_id)
+    if requirements:
+        found.headways, found.seconds = unlocking.headways(
+            requirements, article_ids, reader_id=reader_id, visitor=visitor
+        )
     return found
 
 

@@ -20,6 +20,7 @@ from readingsite.accounts.models import Action
 from readingsite.accounts.roles import ROLES
 from readingsite.wallet.models import Payee
 from tests.accounts.role_table import ACTIONS, ANYONE, NOBODY, ROUTES
+from tests.campaigns import steps as campaigns
 from tests.support import make
 from tests.wallet.steps import ask, batch_of
 
@@ -58,14 +59,18 @@ def things(other_reader):
         "admin/*": "nothing",
         "admin/reports/articles/": article.pk,
         "admin/reports/rewards/": packet.pk,
+        "admin/reports/campaigns/": campaigns.campaign().pk,
         "admin/accounts/user/": other_reader.pk,
         "admin/accounts/action/": Action.objects.first().pk,
         "admin/auth/group/": Group.objects.first().pk,
         "admin/articles/article/": make.article().pk,
+        "admin/brand/brand/": 1,
         "admin/articles/reading/": reading.pk,
         "admin/redpackets/redpacket/": make.packet(publish=False).pk,
         "admin/redpackets/share/": share.pk,
         "admin/coupons/coupon/": draft_coupon.pk,
+        "admin/campaigns/campaign/": campaigns.campaign(publish=False).pk,
+        "api/v1/campaigns/": campaigns.campaign().slug,
         "admin/coupons/code/import/": draft_coupon.pk,
         "admin/coupons/code/": code.pk,
         "admin/coupons/redemption/": redemption.pk,

@@ -3,11 +3,12 @@
   const settings = document.currentScript.dataset, query = new URLSearchParams(location.search);
   const all = (selector) => [...document.querySelectorAll(selector)];
   const page = (document.getElementById("reading") || { dataset: {} }).dataset;
-  const TIMEOUT_MS = 20000, SLOW_MS = 2500, RETRIES = 5;
+  const campaign = (document.getElementById("campaign") || { dataset: {} }).dataset.slug;
+  const TIMEOUT_MS = 20000, SLOW_MS = 2500, RETRIES = 5, MIDNIGHT_SPREAD_MS = 15000;
   const root = document.documentElement.dataset, cookie = (name) => (document.cookie.match(`\\b${name}=(\\w+)`) || [])[1];
   // Signing in changes the one, and signing out the other.
   const stamp = () => `${cookie("csrftoken")} ${cookie("signed_out")}`;
-  let channel = query.get("ch"), asking = 0, latest = 0, failures = 0, knownName, knownStamp;
+  let channel = query.get("ch"), asking = 0, latest = 0, failures = 0, midnight, knownName, knownStamp;
   root.menu = root.menu || "asking";
 
   const sayLoading = (shown) => all("#loading").forEach((notice) => notice.hidden = !shown);
@@ -42,7 +43,7 @@
   window.arrive = async (open) => {
     const beat = swap("lastBeat"), turn = ++latest, stop = new AbortController();
     const rewards = page.article ? query.getAll("reward").slice(0, 1) : all("[data-reward]").map((each) => each.dataset.reward);
-    const body = { article: page.article, open, rewards, channel: channel || undefined, last_beat: beat && JSON.parse(beat) };
+    const body = { article: page.article, open, campaign, rewards: campaign ? [] : rewards, channel: channel || undefined, last_beat: beat && JSON.parse(beat) };
     let answer = {};
     setTimeout(() => stop.abort(), TIMEOUT_MS);
     setTimeout(() => root.menu == "asking" && sayLoading(true), SLOW_MS);
@@ -62,6 +63,9 @@
     } else if (turn == latest) {
       channel = failures = 0;
       show(answer);
+      // A new day changes how rewards stand. On an article, the new day's reading asks.
+      clearTimeout(midnight);
+      if (campaign || !page.article && answer.rewards.length) midnight = setTimeout(ask, answer.day_ends_in_ms + 1000 + Math.random() * MIDNIGHT_SPREAD_MS);
       document.dispatchEvent(new CustomEvent("arrival", { detail: answer }));
     }
     return answer;
