@@ -1,0 +1,204 @@
+from datetime import time
+from decimal import Decimal
+from types import SimpleNamespace
+
+import pytest
+import time_machine
+from readingsite.campaigns.minting import mint_due
+
+from articles.models import Reading
+from readingsite.accounts.models import User
+from readingsite.campaigns import steps
+from readingsite.reports import channel_limit, freshness
+from readingsite.reports.campaign_report import campaign_report, campaigns_report
+from readingsite.reports.campaign_summaries import stale_campaign_days
+from readingsite.reports.periods import Period
+from readingsite.reports.pruning import prune
+from readingsite.reports.updating import update_reports
+from tests.campaigns.steps import campaign, plan
+from tests.reports.scene import MARCH, at, close, everything, figures, march, read, redeem, rows, win
+from tests.support import make
+
+THIRD = Decimal("33.3")
+
+
+@pytest.fixture(autouse=True)
+def clock(db):
+    with time_machine.travel(at(10, 1)) as moved:
+        yield moved
+
+
+@pytest.fixture
+def begun(clock):
+    """The first of three days. `outside` is no part of the campaign."""
+    a, b, outside = (make.article() for _ in range(3))
+    ann, bob, cat, dan = make.readers(4)
+    terms = {"articles": [a, b], "min_read_seconds": 60, "split": "equal"}
+    week = campaign(
+        plan(title="Daily", at=time(20), **terms),
+        plan(title="Streak", repeat="once", streak_days=3, total_fen=3000, stock=3, **terms),
+        plan([a, b], title="Series", kind="coupon", repeat="once", each=True, min_read_seconds=30),
+        title="=Spring <b>",
+    )
+
+    def reward(title):
+        mint_due()
+        return week.rewards().filter(minted__plan__title=title).last()
+
+    read(outside, 5, 100, ann)
+    read(a, 10, 60, ann, channel="poster")
+    read(a, 10, 40, bob, channel="wechat")
+    read(b, 10, 30, bob, hour=14, channel="poster")
+    read(a, 10, 10, cat, channel="wechat")
+    read(outside, 10, 100, dan)
+    read(a, 10, 70, visitor=7, channel="poster")
+    read(a, 10, 0, visitor=8)
+    win(reward("Daily"), ann, 10, "poster")
+    win(reward("Daily"), bob, 10, "wechat")
+    clock.move_to(at(10, 21))
+    redeem(win(reward("Series"), bob, 10, "wechat"), 2000)
+    return SimpleNamespace(**locals())
+
+
+@pytest.fixture
+def over(begun, clock):
+    s = begun
+    clock.move_to(at(11, 21))
+    read(s.a, 11, 60, s.ann)
+    read(s.outside, 11, 20, s.cat)
+    read(s.a, 11, 5, visitor=7, channel="poster")
+    read(s.b, 11, 60, s.dan, channel="wechat")
+    win(s.reward("Daily"), s.ann, 11)
+    update_reports()
+    clock.move_to(at(12, 21))
+    read(s.b, 12, 60, s.ann, channel="poster")
+    read(s.a, 12, 60, s.bob, channel="wechat")
+    win(s.reward("Streak"), s.ann, 12, "poster")
+    read(s.outside, 17, 5, s.bob)
+    read(s.a, 18, 5, s.dan)
+    for reward in s.week.rewards():
+        close(reward, 13)
+    clock.move_to(at(20))
+    return s
+
+
+def report(scene, period=MARCH):
+    return campaign_report(scene.week, period)
+
+
+def streaks(shown):
+    return [row[1:] for row in everything(shown)["streaks"]]
+
+
+def test_readers_wins_and_money_by_day_and_channel(over):
+    shown = report(over)
+    assert figures(shown) == {
+        "Readers": "5",
+        "New readers": "3",
+        "Returning readers": "2",
+        "Qualified": "10",
+        "Won": "5",
+        "Spent": "¥16.00",
+        "Coupon discounts": "¥5.00",
+        "Budget": "¥100.00",
+        "Budget spent": "16.0%",
+    }
+    assert rows(shown, "days") == {
+        march(10): [4, 3, 1, 4, 3, 4, 5, 4],
+        march(11): [3, 0, 3, 2, 1, 2, 0, 6],
+        march(12): [2, 0, 2, 4, 1, 10, 0, 16],
+    }
+    assert rows(shown, "channels") == {
+        "poster": [2, 1, 1, 7, 2, 12, 0],
+        "wechat": [3, 2, 1, 2, 2, 2, 5],
+        "(no channel)": [0, 0, 0, 1, 1, 2, 0],
+    }
+    assert everything(report(over, Period(march(11), march(11))))["days-channels"] == [
+        [march(11), "(no channel)", 1, 0, 1, 1, 1, 2, 0],
+        [march(11), "poster", 1, 0, 1, 0, 0, 0, 0],
+        [march(11), "wechat", 1, 0, 1, 1, 0, 0, 0],
+    ]
+    assert rows(campaigns_report(MARCH), "campaigns") == {
+        "=Spring <b>": [march(10), 5, 3, 2, 10, 5, 16, 5, 100, "Ended"]
+    }
+
+
+def test_winners_return_beside_other_readers_and_a_streak_drops_off(over):
+    shown = report(over)
+    assert rows(shown, "return") == {
+        "All days": [4, 3, 50, THIRD, 25, THIRD],
+        march(10): [2, 1, 50, 100, 50, 0],
+        march(11): [1, 1, 100, 0, 0, 100],
+        march(12): [1, 1, 0, 0, 0, 0],
+    }
+    assert streaks(shown) == [[1, 3, 100], [2, 1, THIRD], [3, 1, THIRD]]
+
+
+def test_a_day_that_has_not_come_is_no_zero(begun, clock):
+    shown = report(begun)
+    assert rows(shown, "days")[march(11)] == [None] * 8
+    assert shown.charts[0].series["Readers"] == [4, None, None]
+    assert streaks(shown) == [[1, 2, 100], [2, None, None], [3, None, None]]
+    read(begun.a, 11, 5, begun.ann)
+    clock.move_to(at(11, 23))
+    assert rows(report(begun), "return")["All days"] == [2, 2, None, None, None, None]
+    clock.move_to(at(12, 0))
+    assert rows(report(begun), "return")["All days"] == [2, 2, 50, 0, None, None]
+
+
+def test_ending_early_drops_the_days_that_never_ran(begun, clock):
+    steps.end(begun.week, by=None)
+    begun.week.refresh_from_db()
+    read(begun.a, 11, 60, begun.ann)
+    clock.move_to(at(12))
+    shown = report(begun)
+    assert list(rows(shown, "days")) == [march(10)]
+    assert streaks(shown) == [[1, 2, 100], [2, None, None], [3, None, None]]
+    assert rows(shown, "return")[march(10)] == [2, 1, 50, 0, None, None]
+
+
+def test_late_time_on_an_early_day_corrects_the_days_after_it(over):
+    report(over)
+    assert not list(stale_campaign_days([over.week]))
+    read(over.a, 11, 60, over.bob)
+    assert streaks(report(over)) == [[1, 3, 100], [2, 2, Decimal("66.7")], [3, 2, Decimal("66.7")]]
+
+
+def test_with_too_much_to_do_it_says_so_until_the_periodic_work_has_run(begun, monkeypatch):
+    monkeypatch.setattr(freshness, "ROWS_ON_OPENING", 0)
+    assert report(begun).behind
+    update_reports()
+    shown = report(begun)
+    assert (shown.behind, figures(shown)["Readers"]) == (None, "4")
+
+
+def test_small_channels_are_added_up(begun, monkeypatch):
+    monkeypatch.setattr(channel_limit, "MOST_CHANNELS", 1)
+    channels = rows(report(begun), "channels")
+    assert (channels["poster"][0], channels["(other channels)"][0]) == (2, 2)
+
+
+def test_pruning_waits_for_the_week_after_and_then_changes_nothing(over, clock):
+    User.objects.update(date_joined=at(10))
+    User.objects.filter(pk=over.ann.pk).update(date_joined=at(5))
+    before = everything(report(over))
+    assert prune(keep_days=7).readings == 1  # Ann's, from before the campaign.
+    read(over.outside, 10, 1, visitor=9)  # So that every day is worked out again.
+    assert everything(report(over)) == before
+    clock.move_to(at(31))
+    read(over.outside, 10, 1, visitor=9)
+    prune(keep_days=7)
+    assert not Reading.objects.exists()
+    over.outside.delete()
+    assert everything(report(over)) == before
+
+
+def test_the_pages_and_their_exports_open(over, api, finance):
+    client, path = api(finance), f"/admin/reports/campaigns/{over.week.pk}/"
+    assert f'href="{path}">=Spring &lt;b&gt;' in client.get("/admin/reports/campaigns/").text
+    assert "no controlled trial" in client.get(path).text
+    for key in report(over).downloads:
+        assert client.get(path, {"export": f"{key}.xlsx"}).status_code == 200
+    assert b"2025-03-10,4,3,1,4,3,4.00,5.00,4.00" in client.get(path, {"export": "days.csv"}).getvalue()
+    assert client.get(path, {"start": "2024-01-01", "end": "2024-01-02"}).status_code == 200
+    assert client.get(f"/admin/reports/campaigns/{campaign(publish=False).pk}/").status_code == 404
