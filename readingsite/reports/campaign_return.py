@@ -23,9 +23,13 @@ def _size(summaries: Summaries, day: date, group: str, later: int = 0) -> int:
     return row.cohorts.get(f"{group}+{later}", 0) if row else 0
 
 
+def _over(days: list[date], later: int) -> list[date]:
+    """Those whose day of return is over."""
+    return [day for day in days if day + timedelta(later) < timezone.localdate()]
+
+
 def _rate(summaries: Summaries, days: list[date], group: str, later: int) -> Decimal | None:
-    """Only of the days whose day of return is over."""
-    over = [day for day in days if day + timedelta(later) < timezone.localdate()]
+    over = _over(days, later)
     back = sum(_size(summaries, day, group, later) for day in over)
     return ratio(100 * back, sum(_size(summaries, day, group) for day in over))
 
@@ -37,8 +41,10 @@ def returns(summaries: Summaries, days: list[date]) -> tuple[Chart, Table]:
 
     title, names = _("Who came back"), [_("Winners"), _("Other readers")]
     whens = [_("Next day"), _("Seventh day")]
+    # A missing bar would read as zero, so the chart leaves out what has not come.
+    come = [later for later in RETURN_DAYS if _over(days, later)]
     series = {
-        name: [_rate(summaries, days, group, later) for later in RETURN_DAYS]
+        name: [_rate(summaries, days, group, later) for later in come]
         for name, group in zip(names, GROUPS, strict=True)
     }
     columns = [
@@ -51,7 +57,9 @@ def returns(summaries: Summaries, days: list[date]) -> tuple[Chart, Table]:
         "This is no controlled trial. Keen readers are likelier both to win and to come back, "
         "so a gap does not show that winning caused it."
     )
-    return Chart(title, "bar", whens, series, PERCENT, caution), Table("return", title, columns, rows)
+    return Chart(title, "bar", whens[: len(come)], series, PERCENT, caution), Table(
+        "return", title, columns, rows
+    )
 
 
 def drop_offs(campaign: Campaign, summaries: Summaries) -> tuple[list[Chart], list[Table]]:
@@ -64,7 +72,8 @@ def drop_offs(campaign: Campaign, summaries: Summaries) -> tuple[list[Chart], li
         lengths = range(1, reward.streak_days + 1)
         readers = [reached[str(n)] if n <= days_so_far else None for n in lengths]
         title = _("Days in a row: %(reward)s") % {"reward": reward.title}
-        charts.append(Chart(title, "bar", [str(n) for n in lengths], {_("Readers"): readers}))
+        labels = [str(n) for n in lengths if n <= days_so_far]
+        charts.append(Chart(title, "bar", labels, {_("Readers"): readers[: len(labels)]}))
         rows += [
             (reward.title, n, count, None if count is None else ratio(100 * count, readers[0]))
             for n, count in zip(lengths, readers, strict=True)

@@ -4,11 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 import time_machine
-from readingsite.campaigns.minting import mint_due
 
 from articles.models import Reading
 from readingsite.accounts.models import User
 from readingsite.campaigns import steps
+from readingsite.campaigns.minting import mint_due
 from readingsite.reports import channel_limit, freshness
 from readingsite.reports.campaign_report import campaign_report, campaigns_report
 from readingsite.reports.campaign_summaries import stale_campaign_days
@@ -138,12 +138,14 @@ def test_a_day_that_has_not_come_is_no_zero(begun, clock):
     shown = report(begun)
     assert rows(shown, "days")[march(11)] == [None] * 8
     assert shown.charts[0].series["Readers"] == [4, None, None]
+    assert shown.charts[4].labels == ["1"]
     assert streaks(shown) == [[1, 2, 100], [2, None, None], [3, None, None]]
     read(begun.a, 11, 5, begun.ann)
     clock.move_to(at(11, 23))
     assert rows(report(begun), "return")["All days"] == [2, 2, None, None, None, None]
     clock.move_to(at(12, 0))
     assert rows(report(begun), "return")["All days"] == [2, 2, 50, 0, None, None]
+    assert report(begun).charts[3].labels == ["Next day"]
 
 
 def test_ending_early_drops_the_days_that_never_ran(begun, clock):
