@@ -16,7 +16,8 @@ def check(journal: Journal, tables: Tables, losses: list[Loss], found: Findings)
     for call in journal.of("grab", "claim"):
         calls[call.request.subject].append(call)
     rewards = {reward.public_id: reward for reward in tables.rewards()}
-    unfinished = set()
+    # A campaign lists a reward from the moment that it is begun.
+    unfinished = {each["id"] for call in journal.of("campaign") for each in call.answer.get("rewards", [])}
     for call in journal.of("publish"):
         if call.succeeded:
             if call.answer["status"] == "preparing":

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 
+from chaos.campaigns import Campaigns
 from chaos.journal import Journal
 from chaos.readers import VISITOR, Readers
 from chaos.rewards import STOCK, Rewards
@@ -33,6 +34,7 @@ class Crowd:
         self.latecomers = seed.signed_in(max(STOCK) + 1)
         self.readers = Readers(journal, slug, self.stop)
         self.rewards = Rewards(journal, self.staff, self.accounts, slug)
+        self.campaigns = Campaigns(self.rewards)
         self.spending = Spending(journal, self.rewards, self.staff)
 
     def _parts(self) -> list[tuple[Part, float]]:
@@ -43,6 +45,7 @@ class Crowd:
             *[(partial(self.readers.read, VISITOR), 0.3)] * VISITORS,
             *[(self._cheat, 1.0)] * CHEATS,
             (self.rewards.publish, 0.2),
+            (self.campaigns.launch, 1.0),
             *[(self.rewards.grab, 0.15)] * 5,
             (self.spending.redeem, 0.15),
             (self.spending.roll_back, 0.5),

@@ -32,6 +32,7 @@ def rewind(journal: Journal, crowd: Crowd, saboteur: Saboteur) -> None:
 
 
 def drain(journal: Journal, crowd: Crowd, stack: Stack) -> None:
+    stack.sites[0].manage("mint_rewards")
     opened = [journal.insist(crowd.readers.open(reader)) for reader in crowd.latecomers]
     time.sleep(READ_SECONDS)
     for reading in opened:

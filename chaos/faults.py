@@ -19,6 +19,7 @@ DECK = [
     ("fill", "Redis"),
     ("demote", "Redis"),
     ("exhaust", "MariaDB"),
+    ("kill", "mint"),
     ("wipe", "Redis"),
     ("restore", "Redis"),
     ("restore", "Redis"),
@@ -121,6 +122,7 @@ class Saboteur:
             "web worker": [*stack.sites],
             "flush": [*stack.flushes],
             "settle": [stack.settler],
+            "mint": [*stack.minters],
         }
         servers = choices[fault.target]
         return servers[int(fault.pick * len(servers))]

@@ -7,7 +7,7 @@ from collections import Counter
 
 from tqdm import tqdm
 
-from chaos import check_reading, check_rewards, check_spending, ending
+from chaos import check_campaigns, check_reading, check_rewards, check_spending, ending
 from chaos.crowd import Crowd
 from chaos.faults import Saboteur
 from chaos.findings import Findings
@@ -20,6 +20,7 @@ from tools.servers import wait_until
 SIGNS_OF_LIFE = {("beat", 200), ("grab", 201), ("claim", 201), ("redeem", 201)}
 # The least that must have succeeded, for each fault, for the run to mean anything.
 LEAST = {"open": 1, "beat": 5, "grab": 0.5, "claim": 0.5, "redeem": 0.5, "rollback": 0.2, "withdraw": 0.2}
+LEAST |= {"campaign": 0.2}
 
 
 def run(stack: Stack, *, seed: int, faults: int) -> bool:
@@ -53,6 +54,7 @@ def run(stack: Stack, *, seed: int, faults: int) -> bool:
         found.breaches.append(f"The site did not recover. {error}")
     else:
         check_rewards.check(journal, tables, saboteur.losses, found)
+        check_campaigns.check(journal, tables, found)
         check_spending.check(journal, tables, found)
         ahead = check_reading.check(
             journal, watch, check_reading.Exposure(saboteur.losses, stack.whole_flushes())

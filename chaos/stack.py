@@ -1,4 +1,4 @@
-"""The processes under test: MariaDB, Redis, two web servers, two flushes and a settler."""
+"""The processes under test: MariaDB, Redis, two web servers, two flushes, two minters and a settler."""
 
 import re
 import subprocess
@@ -34,10 +34,11 @@ class Stack:
     sites: list[Site]
     flushes: list[Loop]
     settler: Loop
+    minters: list[Loop]
 
     @property
     def loops(self) -> list[Loop]:
-        return [*self.flushes, self.settler]
+        return [*self.flushes, self.settler, *self.minters]
 
     def whole_flushes(self) -> list[tuple[float, float]]:
         """When each flush of everything that succeeded began and ended."""
@@ -58,4 +59,5 @@ def running_stack(rig: Rig, *, without: str) -> Iterator[Stack]:
         sites = [servers.enter_context(rig.site(SETTINGS)) for _ in range(2)]
         commands = ["flush_reading --idle=2", "flush_reading --all", "settle_rewards --hold=3"]
         *flushes, settler = [servers.enter_context(Loop(sites[0], *line.split())) for line in commands]
-        yield Stack(rig.database, rig.redis, sites, flushes, settler)
+        minters = [servers.enter_context(Loop(site, "mint_rewards")) for site in sites]
+        yield Stack(rig.database, rig.redis, sites, flushes, settler, minters)

@@ -1,6 +1,6 @@
 """SQL's side of the story, read with no product code."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -14,6 +14,13 @@ class RewardRow(NamedTuple):
     total_fen: int | None
     closes_at: float | None
     min_read_seconds: int
+
+
+class CampaignRewardRow(NamedTuple):
+    campaign: str
+    plan: int | None
+    day: date | None
+    total_fen: int | None
 
 
 class UnitRow(NamedTuple):
@@ -66,6 +73,17 @@ class Tables:
         query = """public_id, status, stock, total_fen, closes_at, min_read_seconds
             FROM pool_reward LEFT JOIN redpackets_redpacket ON reward_ptr_id = id"""
         return [RewardRow(*row) for row in self.select(query)]
+
+    def budgets(self) -> dict[str, int]:
+        return {row[0]: row[1] for row in self.select("slug, budget_fen FROM campaigns_campaign")}
+
+    def campaign_rewards(self) -> list[CampaignRewardRow]:
+        """By title, which is their campaign's slug, so that one which lost its key is found too."""
+        query = """c.slug, plan_id, day, total_fen
+            FROM pool_reward r JOIN campaigns_campaign c ON c.slug = r.title
+            LEFT JOIN campaigns_minted ON reward_id = r.id
+            LEFT JOIN redpackets_redpacket ON reward_ptr_id = r.id"""
+        return [CampaignRewardRow(*row) for row in self.select(query)]
 
     def units(self) -> list[UnitRow]:
         query = """public_id, state, reader_id, amount_fen, code, won_at

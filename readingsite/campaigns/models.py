@@ -64,7 +64,7 @@ class Campaign(models.Model):
 
     title = models.CharField(_("title"), max_length=100)
     slug = models.SlugField(
-        _("address"), max_length=80, unique=True, help_text=_("The end of the campaign's link.")
+        _("campaign's address"), max_length=80, unique=True, help_text=_("The end of the campaign's link.")
     )
     rules = models.TextField(_("rules"), max_length=5000, blank=True)
     cover = models.ImageField(_("cover"), upload_to=cover_path, blank=True)

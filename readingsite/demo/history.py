@@ -14,6 +14,7 @@ from coupons.codes import new_code
 from coupons.models import Coupon
 from readingsite.accounts.models import User
 from readingsite.core.folding import fold_groups
+from readingsite.demo.history_campaign import past_rewards
 from readingsite.demo.history_payments import add_payments, add_redemptions
 from readingsite.pool.models import Reward, Unit
 from readingsite.reports.periods import midnight
@@ -36,6 +37,9 @@ def add_history() -> None:
     readings = _add_readings(dice, articles, readers, rewards, today)
     for reward in rewards:
         _hand_out(dice, reward, readings)
+    for plan, day, reward, earning in past_rewards(readings, today):
+        _hand_out(dice, reward, earning)
+        plan.minted.create(day=day, reward=reward)
     add_redemptions(dice, [reward for reward in rewards if isinstance(reward, Coupon)])
     add_payments(readers, today)
     update_reports()

@@ -4,11 +4,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from chaos import check_reading, check_rewards
+from chaos import check_campaigns, check_reading, check_rewards
+from chaos.campaigns import COST_FEN
 from chaos.faults import DECK, Loss, schedule
 from chaos.findings import Findings
 from chaos.journal import Call, Journal, Request
-from chaos.tables import ReadingRow, RewardRow, UnitRow
+from chaos.tables import CampaignRewardRow, ReadingRow, RewardRow, UnitRow
 
 
 def journal_of(*calls):
@@ -69,3 +70,23 @@ def test_time_may_be_lost_only_between_its_beat_and_the_next_whole_flush(saved, 
     found, exposure = Findings(), check_reading.Exposure([Loss(wiped_at, wiped_at)], flushes=[(20, 21)])
     check_reading.check(journal_of(opened, beat), check_reading.Watch(tables, found), exposure)
     assert [line.split()[0] for line in found.breaches] == ([breach] if breach else [])
+
+
+MINTED = [CampaignRewardRow("week", plan, "today", 1500) for plan in (1, 2, 3)]
+
+
+@pytest.mark.parametrize(
+    ("budgets", "rows", "words"),
+    [
+        ({"week": COST_FEN}, MINTED, None),
+        ({}, [], "is gone"),
+        ({"week": COST_FEN - 1}, MINTED, "over its budget"),
+        ({"week": COST_FEN}, [*MINTED, CampaignRewardRow("week", None, None, None)], "no plan's day owns"),
+        ({"week": COST_FEN}, MINTED[:2], "made nothing"),
+    ],
+)
+def test_a_campaign_that_is_lost_overspent_or_minted_wrongly_is_noticed(budgets, rows, words):
+    published = Call(Request("campaign", "", {}, subject="week"), 0, 1, 201, {})
+    tables, found = SimpleNamespace(budgets=lambda: budgets, campaign_rewards=lambda: rows), Findings()
+    check_campaigns.check(journal_of(published), tables, found)
+    assert [words in breach for breach in found.breaches] == ([True] if words else [])

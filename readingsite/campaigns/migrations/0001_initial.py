@@ -25,7 +25,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('title', models.CharField(max_length=100, verbose_name='title')),
-                ('slug', models.SlugField(help_text="The end of the campaign's link.", max_length=80, unique=True, verbose_name='address')),
+                ('slug', models.SlugField(help_text="The end of the campaign's link.", max_length=80, unique=True, verbose_name="campaign's address")),
                 ('rules', models.TextField(blank=True, max_length=5000, verbose_name='rules')),
                 ('cover', models.ImageField(blank=True, upload_to=readingsite.campaigns.models.cover_path, verbose_name='cover')),
                 ('starts_on', models.DateField(verbose_name='first day')),

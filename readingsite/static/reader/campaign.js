@@ -72,7 +72,7 @@
     const wanted = [].concat(...offers.filter((offer) => offer.stage == "locked" && offer.needed_today).map(unread));
     const finished = all(".series [data-mark=done]").map((row) => row.dataset.article);
     const rank = (link) => wanted.includes(link.dataset.article) ? 0 : finished.includes(link.dataset.article) ? 2 : 1;
-    const links = all(".to-read a"), shown = all(".to-read li:not([hidden])").length;
+    const links = all(".reading-list a"), shown = all(".reading-list li:not([hidden])").length;
     links.sort((a, b) => rank(a) - rank(b)).forEach((link, n) => {
       link.parentNode.hidden = n >= shown;
       link.closest("ul").append(link.parentNode);
