@@ -1,5 +1,5 @@
 from django.apps import AppConfig
-from django.db.models.signals import post_migrate
+from django.db.models.signals import post_migrate, post_save
 from django.utils.translation import gettext_lazy as _
 
 
@@ -9,5 +9,7 @@ class AccountsConfig(AppConfig):
 
     def ready(self) -> None:
         from readingsite.accounts.roles import create_roles
+        from readingsite.accounts.verification import note_wechat
 
         post_migrate.connect(create_roles, sender=self)
+        post_save.connect(note_wechat, sender="socialaccount.SocialAccount")

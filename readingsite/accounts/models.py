@@ -53,6 +53,12 @@ class User(AbstractUser):
     is_frozen = models.BooleanField(_("frozen"), default=False, editable=False)
     signup_address = models.GenericIPAddressField(_("sign-up address"), null=True, blank=True, db_index=True)
     signup_channel = models.CharField(_("sign-up channel"), max_length=32, blank=True)
+    # As +8613800138000. A number is stored only once its code has been typed.
+    phone = models.CharField(
+        _("phone number"), max_length=16, null=True, blank=True, unique=True, editable=False
+    )
+    # By a phone, WeChat or a host's word, and never by e-mail. verification.py sets it.
+    is_verified = models.BooleanField(_("verified"), default=False, db_default=False, editable=False)
 
     objects: ClassVar[AccountManager] = AccountManager()
 
@@ -61,7 +67,8 @@ class User(AbstractUser):
         verbose_name_plural = _("accounts")
         permissions = [("freeze_user", gettext_noop("Can freeze and unfreeze a reader"))]
         constraints = [
-            models.UniqueConstraint(fields=["username_key", "twin_number"], name="one_account_a_name")
+            models.UniqueConstraint(fields=["username_key", "twin_number"], name="one_account_a_name"),
+            models.CheckConstraint(condition=Q(phone=None) | Q(is_verified=True), name="a_phone_verifies"),
         ]
 
     def save(self, *args: Any, **kwargs: Any) -> None:
