@@ -303,6 +303,8 @@ class Unit(models.Model):
     place_in_day = models.PositiveIntegerField(null=True, blank=True)
     channel = models.CharField(_("channel"), max_length=32, blank=True)
     address = models.GenericIPAddressField(_("address"), null=True, blank=True, db_index=True)
+    # Set by the win's own UPDATE, and cleared when `work` has made its `reward.won` event.
+    event_due = models.BooleanField(null=True, editable=False, db_index=True)
 
     class Meta:
         default_permissions = ()
