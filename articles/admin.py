@@ -36,15 +36,15 @@ def _sum_of_days(column: str) -> Subquery:
 class ArticleAdmin(ContentAdmin, Admin):
     form = ArticleForm
     list_display = ["title", "state", "published_at", "reading_now", "live", "saved", "readings"]
-    list_filter = ["status"]
+    list_filter = ["status", "listed"]
     list_before_template = "admin/articles/list_tools.html"
-    search_fields = ["title", "slug"]
+    search_fields = ["title", "slug", "external_url"]
     ordering = ["-pk"]
     prepopulated_fields = {"slug": ["title"]}
     readonly_fields = ["preview_button"]
     fieldsets = [
         (None, {"fields": ["title", "slug", "summary", "cover", "body", "preview_button"]}),
-        (_("Publishing"), {"fields": ["status", "published_at"]}),
+        (_("Publishing"), {"fields": ["status", "published_at", "listed"]}),
         (_("On another site"), {"fields": ["external_url", "max_away_seconds"]}),
     ]
     inlines = [ImageInline]

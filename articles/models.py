@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 
+from articles.addresses import address_key
 from articles.reading.models import ReaderDay  # noqa: F401 (Django finds models through this file.)
 from articles.unused_files import delete_unused_files
 from readingsite.accounts.models import User
@@ -24,6 +25,15 @@ def image_path(image: models.Model, name: str) -> str:
 class ArticleQuerySet(models.QuerySet["Article"]):
     def published(self) -> "ArticleQuerySet":
         return self.filter(status=Article.Status.PUBLISHED, published_at__lte=timezone.now())
+
+    def listed(self) -> "ArticleQuerySet":
+        return self.published().filter(listed=True)
+
+    def at_address(self, url: str) -> "Article | None":
+        """The article whose external address is this page. Of several, the oldest that is published."""
+        key = address_key(url)
+        found = list(self.filter(address_key=key).order_by("pk")) if key else []
+        return min(found, key=lambda article: not article.is_published, default=None)
 
     def by_slug(self, slug: str) -> "Article | None":
         """The article that has this slug, or had it, or has it in another case. One query if it has it."""
@@ -51,8 +61,14 @@ class Article(models.Model):
         max_length=1000,
         blank=True,
         validators=[URLValidator(schemes=["http", "https"])],
-        help_text=_("For an article that lives elsewhere. Its reading time is client-reported."),
+        help_text=_(
+            "For an article that lives elsewhere. Its reading time is measured if that page has this site's "
+            "script tag, and otherwise client-reported."
+        ),
     )
+    address_key = models.CharField(max_length=32, db_default="", default="", db_index=True, editable=False)
+    # The id of the host whose script tag made this article.
+    found_by = models.CharField(max_length=32, db_default="", default="", db_index=True, editable=False)
     max_away_seconds = models.PositiveIntegerField(
         _("most seconds for one visit"),
         default=600,
@@ -65,6 +81,12 @@ class Article(models.Model):
         null=True,
         blank=True,
         help_text=_("A later time schedules the article. Empty means now."),
+    )
+    listed = models.BooleanField(
+        _("in the list of articles"),
+        default=True,
+        db_default=True,
+        help_text=_("Otherwise only its link leads to it. It can still unlock rewards."),
     )
     updated_at = models.DateTimeField(_("last edited"), auto_now=True)
 
@@ -88,6 +110,9 @@ class Article(models.Model):
     def save(self, *args: Any, **kwargs: Any) -> None:
         if self.status == self.Status.PUBLISHED and self.published_at is None:
             self.published_at = timezone.now()
+        self.address_key = address_key(self.external_url)
+        if "external_url" in (kwargs.get("update_fields") or ()):
+            kwargs["update_fields"] = [*kwargs["update_fields"], "address_key"]
         stored = Article.objects.filter(pk=self.pk).values_list("slug", flat=True)
         with transaction.atomic():
             before = stored.first() if self.pk else None
@@ -168,6 +193,8 @@ class Reading(models.Model):
     # Stored, because MySQL can work out a local day only with its time zone tables.
     day = models.DateField(_("day"))
     channel = models.CharField(_("channel"), max_length=32, blank=True)
+    # The id of the host on whose page it was read. Empty for our own pages and for apps.
+    host = models.CharField(max_length=32, db_default="", default="", editable=False)
     client_reported = models.BooleanField(_("client-reported"), default=False)
     seconds = models.PositiveIntegerField(_("saved seconds"), default=0)
     # Read as a visitor, over the same clock time as the reader's other readings: it unlocks nothing.

@@ -29,7 +29,7 @@ def _own_readings(request: HttpRequest) -> QuerySet[Reading]:
 @public_page
 def article_list(request: HttpRequest) -> HttpResponse:
     form = SearchForm(request.GET)
-    articles = Article.objects.published().defer("body").order_by("-published_at", "-pk")
+    articles = Article.objects.listed().defer("body").order_by("-published_at", "-pk")
     if not form.is_valid():
         return render(request, "articles/list.html", {"form": form}, status=400)
     number = request.GET.get("page", "")[:9]

@@ -23,9 +23,9 @@ from readingsite.core.sql import refresh_connection
 QUARTER_MS = 15 * 60_000
 # Every arrival runs it, and the ORM would take longer to build it than SQL takes to run it.
 INSERT = """
-    INSERT INTO articles_reading (article_id, reader_id, visitor, opened_at, day, channel, client_reported,
-        seconds, overlap_seconds, depth, cursor_ms, counted)
-    VALUES (%s, %s, %s, %s, %s, %s, %s, 0, 0, 0, 0, 0)
+    INSERT INTO articles_reading (article_id, reader_id, visitor, opened_at, day, channel, host,
+        client_reported, seconds, overlap_seconds, depth, cursor_ms, counted)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, 0, 0, 0, 0, 0)
 """
 
 
@@ -52,13 +52,18 @@ def is_of_a_past_day(token: str) -> bool:
 
 
 def open_reading(
-    article: Article, *, reader_id: int | None = None, visitor: int | None = None, channel: str = ""
+    article: Article,
+    *,
+    reader_id: int | None = None,
+    visitor: int | None = None,
+    channel: str = "",
+    host: str = "",
 ) -> tuple[Reading, str]:
     now_ms = clock.now_ms()
     opened_at = clock.from_ms(now_ms)
     day, is_external = (
         opened_at.astimezone(timezone.get_default_timezone()).date(),
-        bool(article.external_url),
+        bool(article.external_url) and not host,  # On a host's page, the time is measured.
     )
     row = [
         article.pk,
@@ -68,7 +73,7 @@ def open_reading(
         day.isoformat(),
     ]
     with connection.cursor() as cursor:
-        cursor.execute(INSERT, [*row, channel, is_external])
+        cursor.execute(INSERT, [*row, channel, host, is_external])
         pk = cursor.lastrowid
     reading = partial_row(
         Reading, id=pk, article_id=article.pk, reader_id=reader_id, opened_at=opened_at, seconds=0

@@ -18,7 +18,14 @@ from readingsite.reports.histograms import merge
 from readingsite.reports.models import ArticleSummary, PrunedEmpties, SiteSummary
 
 SUMS = ("readings", "seconds", "client_readings", "client_seconds")
-HISTOGRAMS = ("readings_by_seconds", "readings_by_depth", "readings_by_channel", "seconds_by_channel")
+HISTOGRAMS = (
+    "readings_by_seconds",
+    "readings_by_depth",
+    "readings_by_channel",
+    "seconds_by_channel",
+    "readings_by_host",
+    "seconds_by_host",
+)
 # Not counted=True: MariaDB would intersect with that column's index, which holds every reading.
 COUNTED = ~Q(counted=False)
 # An account outranks a visitor's cookie. A reading with neither is a reader of its own.
@@ -92,9 +99,12 @@ def _summarise(day: date, days: list[ArticleDay], now: datetime) -> list[Article
     # Scrolling on another site cannot be seen.
     for pk, depth, count in _counts(readings.filter(client_reported=False), "depth"):
         pairs[pk, "readings_by_depth"].append((depth, count))
-    for pk, channel, count, seconds in _counts(readings, "channel").annotate(Sum("seconds")):
+    for pk, channel, host, count, seconds in _counts(readings, "channel", "host").annotate(Sum("seconds")):
         pairs[pk, "readings_by_channel"].append((channel, count))
         pairs[pk, "seconds_by_channel"].append((channel, int(seconds)))
+        if host:
+            pairs[pk, "readings_by_host"].append((host, count))
+            pairs[pk, "seconds_by_host"].append((host, int(seconds)))
     readers = Counter(dict(readings.values_list("article").annotate(readers=READERS)))
     for gone in PrunedEmpties.objects.filter(figures__in=days, readings__gt=0).select_related("figures"):
         pk = gone.figures.article_id
@@ -103,6 +113,7 @@ def _summarise(day: date, days: list[ArticleDay], now: datetime) -> list[Article
         pairs[pk, "readings_by_seconds"].append((0, gone.readings))
         pairs[pk, "readings_by_depth"] += gone.by_depth
         pairs[pk, "readings_by_channel"] += gone.by_channel
+        pairs[pk, "readings_by_host"] += gone.by_host
     return [
         ArticleSummary(
             article_id=(pk := each.article_id),

@@ -154,6 +154,7 @@ def _keep_readings(figures: ArticleDay, rows: list[Reading], *, readers: int, si
     kept.site_readers += site_readers
     kept.by_depth = _plus(kept.by_depth, Counter(row.depth for row in rows if not row.client_reported))
     kept.by_channel = _plus(kept.by_channel, with_other(Counter(row.channel for row in rows), named))
+    kept.by_host = _plus(kept.by_host, Counter(row.host for row in rows if row.host))
     kept.save()
 
 

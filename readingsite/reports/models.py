@@ -20,6 +20,9 @@ class DaySummary(models.Model):
     readings_by_depth = models.JSONField()
     readings_by_channel = models.JSONField()
     seconds_by_channel = models.JSONField()
+    # By the host's id. The rest was read on our own pages.
+    readings_by_host = models.JSONField(default=list)
+    seconds_by_host = models.JSONField(default=list)
 
     class Meta:
         abstract = True
@@ -122,6 +125,7 @@ class PrunedEmpties(models.Model):
     # Lists of [value, readings] pairs.
     by_depth = models.JSONField(default=list)
     by_channel = models.JSONField(default=list)
+    by_host = models.JSONField(default=list)
     # The whole day has been gone through.
     done = models.BooleanField(default=False)
 
