@@ -1,20 +1,33 @@
-"""Who is calling, from a cache and without SQL. A view must call `verify` before it gives them anything."""
+"""Who is calling: by a session, an API token or a bearer token.
+
+`identify` answers from a cache and without SQL, so a view must call `verify` before it gives them anything.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from django.contrib import auth
 from django.core.cache import caches
+from django.utils import timezone
 from django.utils.crypto import constant_time_compare
-from rest_framework.authentication import SessionAuthentication, TokenAuthentication
+from django.utils.translation import gettext_lazy as _
+from rest_framework.authentication import BaseAuthentication, SessionAuthentication, TokenAuthentication
 
 from readingsite.accounts.models import User
 from readingsite.core.outcomes import Outcome, Refused
-from readingsite.core.plain_sql import fetch, partial_row
+from readingsite.core.plain_sql import fetch, moment, partial_row
 from readingsite.core.sql import exact_key
 
 COLUMNS = ("id", "password", "password_upgrade", "is_active", "is_frozen", "signup_channel")
 ACCOUNT = f"SELECT {', '.join(COLUMNS)} FROM accounts_user WHERE id = %s"
+BEARER_COLUMNS = (*COLUMNS, "username", "nickname")
+BEARER = f"""
+    SELECT t.is_revoked OR NOT COALESCE(h.is_active, 1), t.expires_at, t.signed_with,
+        {", ".join(f"u.{name}" for name in BEARER_COLUMNS)}
+    FROM hosts_bearertoken t JOIN accounts_user u ON u.id = t.reader_id
+    LEFT JOIN hosts_host h ON h.id = t.host_id WHERE t.key = %s
+"""
+UNKNOWN_BEARER = _("This token is unknown or long expired. Sign in again for a new one.")
 
 
 class Caller(NamedTuple):
@@ -23,15 +36,62 @@ class Caller(NamedTuple):
     verify: Callable[[], User]
 
 
-class CachedTokens(TokenAuthentication):
+class CallerAuthentication(BaseAuthentication):
+    """For ordinary views. The fast views call `identify` or `claimed_reader`, which accept the same."""
+
+    def authenticate(self, request: Any) -> Any:
+        if token := _token(request):
+            return token.check(), None
+        return SessionAuthentication().authenticate(request)
+
+    def authenticate_header(self, request: Any) -> str:
+        return "Token"
+
+
+class _SentToken(NamedTuple):
+    cache_key: str
+    check: Callable[[], User]
+
+
+class _ApiTokens(TokenAuthentication):
     def authenticate_credentials(self, key: str) -> Any:
         check = super().authenticate_credentials
-        cache_key = f"token:{exact_key(key)}"
-        if reader_id := caches["sessions"].get(cache_key):
-            return Caller(reader_id, lambda: check(key)[0])
-        user = check(key)[0]
-        caches["sessions"].set(cache_key, user.pk)
-        return Caller(user.pk, lambda: user)
+        return _SentToken(f"token:{exact_key(key)}", lambda: check(key)[0])
+
+
+def bearer_key(request: Any) -> str | None:
+    """The hash of the bearer token that the request carries."""
+    kind, _space, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+    return exact_key(token.strip()) if kind.lower() == "bearer" else None
+
+
+def _bearer(key: str) -> User:
+    for is_revoked, expires_at, signed_with, *columns in fetch(BEARER, [key]):
+        user: Any = partial_row(User, **dict(zip(BEARER_COLUMNS, columns, strict=True)))
+        if is_revoked or not user.is_active or signed_with != user.get_session_auth_hash():
+            raise Refused(Outcome.REVOKED_TOKEN)
+        if moment(expires_at) <= timezone.now():
+            raise Refused(Outcome.EXPIRED_TOKEN)
+        # It opens readers' routes only. Clearing `is_staff` instead could be saved by mistake.
+        user.has_perm = user.has_module_perms = lambda *args: False
+        return user
+    raise Refused(Outcome.SIGN_IN, UNKNOWN_BEARER)
+
+
+def _token(request: Any) -> Any:
+    if "HTTP_AUTHORIZATION" not in request.META:
+        return None
+    if key := bearer_key(request):
+        return _SentToken(f"bearer:{key}", lambda: _bearer(key))
+    return _ApiTokens().authenticate(request)
+
+
+def _cached(token: _SentToken) -> Caller:
+    if reader_id := caches["sessions"].get(token.cache_key):
+        return Caller(reader_id, token.check)
+    user = token.check()
+    caches["sessions"].set(token.cache_key, user.pk)
+    return Caller(user.pk, lambda: user)
 
 
 def _is_signed_in(session: Any, user: User) -> bool:
@@ -48,13 +108,9 @@ def _plainly_valid(session: Any) -> User | None:
     return None
 
 
-def _by_token(request: Any) -> Any:
-    return "HTTP_AUTHORIZATION" in request.META and CachedTokens().authenticate(request)
-
-
 def identify(request: Any) -> Caller:
-    if by_token := _by_token(request):
-        return by_token
+    if token := _token(request):
+        return _cached(token)
     reader_id = request.session.get(auth.SESSION_KEY)
     if reader_id is None:
         raise Refused(Outcome.SIGN_IN)
@@ -72,8 +128,8 @@ def identify(request: Any) -> Caller:
 
 def claimed_reader(request: Any) -> int | None:
     """For a view that visitors may call too. It reads the account itself, and gives it to `confirms`."""
-    if caller := _by_token(request):
-        request.token_reader_id = caller.verify().pk
+    if token := _token(request):
+        request.token_reader_id = token.check().pk
         return request.token_reader_id
     reader_id = request.session.get(auth.SESSION_KEY)
     return reader_id and int(reader_id)

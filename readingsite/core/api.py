@@ -1,12 +1,13 @@
 """What the API's views share: answers, refusals, money and the staff permission."""
 
 import json
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from django.core import exceptions as django_errors
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.http.multipartparser import MultiPartParserError
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiResponse, extend_schema_field
@@ -38,6 +39,7 @@ OUTCOME_OF_ERROR: dict[type[Exception], Outcome] = {
     Http404: Outcome.NOT_FOUND,
 }
 
+NO_STORE = {"Cache-Control": "no-store"}
 
 to_json = json.JSONEncoder(default=str).encode
 
@@ -57,6 +59,10 @@ def answer(outcome: Outcome, *, status: int | None = None, detail: Any = None, *
         response["Retry-After"] = "60"
     elif outcome is Outcome.SIGN_IN:
         response["WWW-Authenticate"] = "Token"
+    elif outcome.status == 401:
+        response["WWW-Authenticate"] = "Bearer"
+    elif outcome == "wrong_origin":
+        response["Access-Control-Allow-Origin"] = "*"  # The page that is refused must be able to say why.
     return response
 
 
@@ -76,10 +82,32 @@ def exception_handler(error: Exception, context: Any = None) -> HttpResponse | N
     return None
 
 
+class StrictSerializer(serializers.Serializer):
+    """Refuses a field that it does not know. Only the routes of the first release ignore one."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, Mapping) and (unknown := data.keys() - self.fields.keys()):
+            raise serializers.ValidationError({name: [_("There is no such field.")] for name in unknown})
+        return super().to_internal_value(data)
+
+
 def validated(serializer_class: type[serializers.Serializer], request: Request) -> dict[str, Any]:
     serializer = serializer_class(data=request.data)
+    if isinstance(request.data, Mapping) and not isinstance(serializer, StrictSerializer):
+        vars(request._request)["ignored"] = request.data.keys() - serializer.fields.keys()
     serializer.is_valid(raise_exception=True)
     return serializer.validated_data
+
+
+def name_ignored(request: HttpRequest, response: HttpResponse) -> HttpResponse:
+    """Adds `ignored` to the answer, if the view noted any fields in `request.ignored`."""
+    if (names := vars(request).pop("ignored", None)) and response.get("Content-Type") == "application/json":
+        response.content = to_json(json.loads(response.content) | {"ignored": sorted(names)})
+    return response
+
+
+def ignored_fields_middleware(get_response: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    return lambda request: name_ignored(request, get_response(request))
 
 
 def staff_with(permission: str) -> list[type[BasePermission]]:
@@ -88,6 +116,15 @@ def staff_with(permission: str) -> list[type[BasePermission]]:
             return request.user.has_perm(permission)
 
     return [HasPermission]
+
+
+class IsSuperuser(BasePermission):
+    def has_permission(self, request: Request, view: Any) -> bool:
+        # A frozen account and a bearer token have no permission, whatever the flag says.
+        return request.user.has_perm("accounts.change_user") and request.user.is_superuser
+
+
+SUPERUSER = [IsSuperuser]
 
 
 @extend_schema_field({"type": "string", "pattern": r"^[0-9]{1,9}(\.[0-9]{1,2})?$", "example": "12.30"})

@@ -1,0 +1,84 @@
+"""Adding a host, and telling a script whether its page is the host's."""
+
+from typing import Any
+
+from django.db import transaction
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from readingsite.accounts.models import Action
+from readingsite.core.api import NO_STORE, SUPERUSER, StrictSerializer, refusals, validated
+from readingsite.core.outcomes import Outcome, Refused
+from readingsite.hosts import known
+from readingsite.hosts.models import Host, new_host_id
+from readingsite.hosts.origins import clean_origins
+
+
+class NewHostSerializer(StrictSerializer):
+    name = serializers.CharField(max_length=100)
+    origins = serializers.ListField(
+        child=serializers.CharField(), help_text="Such as `https://www.example.com`. An app needs none."
+    )
+    request_id = serializers.CharField(
+        required=False,
+        max_length=128,
+        help_text="Makes a retry safe: a repeat gets 200 and the first host. "
+        "With other terms it gets 409 `request_mismatch`.",
+    )
+
+    def validate_origins(self, typed: list[str]) -> list[str]:
+        return clean_origins(typed)
+
+
+class HostIdSerializer(serializers.Serializer):
+    id = serializers.CharField()
+
+
+class HostSerializer(HostIdSerializer):
+    name = serializers.CharField()
+    origins = serializers.ListField(child=serializers.CharField())
+    secret = serializers.CharField(
+        allow_null=True, help_text="Keep it now. A repeat gets it only until the host is first heard from."
+    )
+
+
+class HostsView(APIView):
+    permission_classes = SUPERUSER
+
+    @extend_schema(
+        request=NewHostSerializer,
+        responses={201: HostSerializer, 200: HostSerializer, **refusals(Outcome.REQUEST_MISMATCH)},
+    )
+    def post(self, request: Any) -> Response:
+        """Adds a host: another site or app that embeds this one and vouches for its users."""
+        values, public_id = validated(NewHostSerializer, request), new_host_id()
+        if request_id := values.pop("request_id", None):
+            public_id = salted_hmac("Host", f"{request.user.pk}:{request_id}").hexdigest()[:16]
+        with transaction.atomic():
+            host, is_new = Host.objects.get_or_create(public_id=public_id, defaults=values)
+            if is_new:
+                Action.log(request.user, Action.Kind.CHANGE_ACCESS, host, ", ".join(host.origins))
+        if values != {"name": host.name, "origins": host.origins}:
+            raise Refused(Outcome.REQUEST_MISMATCH, _("This request_id has made a host with other terms."))
+        known.recent.clear()
+        secret = None if host.heard_at else host.secret
+        return Response(
+            {"id": public_id, **values, "secret": secret}, 201 if is_new else 200, headers=NO_STORE
+        )
+
+
+class HostView(APIView):
+    authentication_classes = ()
+    permission_classes = ()
+
+    @extend_schema(responses={200: HostIdSerializer, **refusals(Outcome.WRONG_ORIGIN)})
+    def get(self, request: Any, id: str) -> Response:
+        """Whether the calling page is on one of the host's origins. Any page can read the refusal.
+
+        A browser hides why it blocked a call, so a script asks here, with no headers of its own.
+        """
+        return Response({"id": known.calling_host(request, id).public_id}, headers=NO_STORE)

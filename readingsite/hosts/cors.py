@@ -1,0 +1,49 @@
+"""Lets scripts on a host's origins read the API's answers. Credentials are never allowed."""
+
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.utils.cache import patch_vary_headers
+
+from readingsite.core.limits import Handler
+from readingsite.core.sql import SQL_FAILURES
+from readingsite.hosts import known
+
+PREFLIGHT = {
+    "Access-Control-Allow-Methods": "GET, POST, PATCH, DELETE",
+    "Access-Control-Allow-Headers": "Authorization, Content-Type, Accept-Language",
+    "Access-Control-Max-Age": "7200",
+}
+
+
+def _is_from_a_host(environ: dict[str, Any]) -> bool:
+    origin = environ.get("HTTP_ORIGIN")
+    if not origin or origin == settings.SITE_URL or origin == f"http://{environ.get('HTTP_HOST')}":
+        return False
+    try:
+        return origin in known.hosts().origins
+    except SQL_FAILURES:
+        return False
+
+
+def allow_host(environ: dict[str, Any], response: HttpResponse) -> None:
+    """readingsite.wsgi calls this for the views that skip the middleware."""
+    if _is_from_a_host(environ):
+        response["Access-Control-Allow-Origin"] = environ["HTTP_ORIGIN"]
+        response["Access-Control-Expose-Headers"] = "Retry-After"
+
+
+def cors_middleware(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if not request.path_info.startswith("/api/v1/"):
+            return get_response(request)
+        if request.method == "OPTIONS" and _is_from_a_host(request.META):
+            response = HttpResponse(status=204, headers=PREFLIGHT)
+        else:
+            response = get_response(request)
+        allow_host(request.META, response)
+        patch_vary_headers(response, ["Origin"])
+        return response
+
+    return middleware

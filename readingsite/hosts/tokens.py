@@ -1,0 +1,55 @@
+"""Issuing, revoking and pruning bearer tokens. accounts/identity.py checks them."""
+
+import secrets
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from readingsite.accounts.models import User
+from readingsite.core.limits import limit_per_minute
+from readingsite.core.outcomes import Outcome, Refused
+from readingsite.core.sql import exact_key
+from readingsite.hosts.models import BearerToken, Host, UsedLink
+
+LIFE = timedelta(days=1)
+# For so long after it expires, a token's refusal can still say why.
+KEPT_FOR = timedelta(days=1)
+TOKENS_A_MINUTE = 60
+PRUNED_AT_ONCE = 1000
+
+
+def issue(reader: User, *, host: Host | None = None, life: timedelta = LIFE) -> tuple[str, datetime]:
+    """The token, which is not kept, and when it expires."""
+    if not reader.is_active:
+        raise Refused(Outcome.FORBIDDEN, _("This account has been turned off. Please contact the site."))
+    limit_per_minute(f"bearer:{reader.pk}", TOKENS_A_MINUTE)
+    token, expires_at = secrets.token_urlsafe(32), timezone.now() + life
+    BearerToken.objects.create(
+        key=exact_key(token),
+        reader=reader,
+        host=host,
+        signed_with=reader.get_session_auth_hash(),
+        expires_at=expires_at,
+    )
+    return token, expires_at
+
+
+def live(**whose: Any) -> Any:
+    return BearerToken.objects.filter(is_revoked=False, expires_at__gt=timezone.now(), **whose)
+
+
+def revoke(**whose: Any) -> int:
+    """Takes `host`, `reader` or `key`, and says how many tokens were still good."""
+    return live(**whose).update(is_revoked=True)
+
+
+def prune() -> int:
+    """Deletes old tokens and used links, a few at a time so that no sign-in waits."""
+    deleted = 0
+    for rows in (BearerToken.objects, UsedLink.objects):
+        old = rows.filter(expires_at__lt=timezone.now() - KEPT_FOR).values_list("pk", flat=True)
+        while some := list(old[:PRUNED_AT_ONCE]):
+            deleted += rows.filter(pk__in=some).delete()[0]
+    return deleted
