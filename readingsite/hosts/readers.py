@@ -32,7 +32,7 @@ def vouched_reader(request: HttpRequest, assertion: Assertion) -> User:
 @transaction.atomic
 def _sign_up(request: HttpRequest, assertion: Assertion, key: str, nickname: str) -> User:
     # The host's id for the user is not for other eyes, and its name for them is not unique.
-    reader = User(username=f"u{secrets.token_hex(6)}", nickname=nickname)
+    reader = User(username=f"u{secrets.token_hex(6)}", nickname=nickname, is_verified=True)
     reader.set_unusable_password()
     note_origin(request, reader)
     reader.save()
