@@ -38,21 +38,21 @@ class ArticleAdmin(ContentAdmin, Admin):
     list_display = ["title", "state", "published_at", "reading_now", "live", "saved", "readings"]
     list_filter = ["status", "listed"]
     list_before_template = "admin/articles/list_tools.html"
-    search_fields = ["title", "slug", "external_url"]
+    search_fields = ["title", "slug", "external_url", "original_url"]
     ordering = ["-pk"]
     prepopulated_fields = {"slug": ["title"]}
     readonly_fields = ["preview_button"]
     fieldsets = [
         (None, {"fields": ["title", "slug", "summary", "cover", "body", "preview_button"]}),
         (_("Publishing"), {"fields": ["status", "published_at", "listed"]}),
-        (_("On another site"), {"fields": ["external_url", "max_away_seconds"]}),
+        (_("On another site"), {"fields": ["external_url", "max_away_seconds", "original_url"]}),
     ]
     inlines = [ImageInline]
     actions_detail = ["publish", "unpublish", "share"]
     warn_unsaved_form = True
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        if db_field.name == "external_url":
+        if db_field.name in ("external_url", "original_url"):
             kwargs["assume_scheme"] = "https"
         return super().formfield_for_dbfield(db_field, request, **kwargs)
 

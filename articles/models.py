@@ -30,7 +30,7 @@ class ArticleQuerySet(models.QuerySet["Article"]):
         return self.published().filter(listed=True)
 
     def at_address(self, url: str) -> "Article | None":
-        """The article whose external address is this page. Of several, the oldest that is published."""
+        """The article whose external or original address is this page. Of several, the oldest that is published."""
         key = address_key(url)
         found = list(self.filter(address_key=key).order_by("pk")) if key else []
         return min(found, key=lambda article: not article.is_published, default=None)
@@ -65,6 +65,15 @@ class Article(models.Model):
             "For an article that lives elsewhere. Its reading time is measured if that page has this site's "
             "script tag, and otherwise client-reported."
         ),
+    )
+    original_url = models.URLField(
+        _("original address"),
+        max_length=1000,
+        blank=True,
+        default="",
+        db_default="",
+        validators=[URLValidator(schemes=["http", "https"])],
+        help_text=_("The same text on another site. The script tag there counts towards this article."),
     )
     address_key = models.CharField(max_length=32, db_default="", default="", db_index=True, editable=False)
     # The id of the host whose script tag made this article.
@@ -110,8 +119,8 @@ class Article(models.Model):
     def save(self, *args: Any, **kwargs: Any) -> None:
         if self.status == self.Status.PUBLISHED and self.published_at is None:
             self.published_at = timezone.now()
-        self.address_key = address_key(self.external_url)
-        if "external_url" in (kwargs.get("update_fields") or ()):
+        self.address_key = address_key(self.external_url or self.original_url)
+        if {"external_url", "original_url"}.intersection(kwargs.get("update_fields") or ()):
             kwargs["update_fields"] = [*kwargs["update_fields"], "address_key"]
         stored = Article.objects.filter(pk=self.pk).values_list("slug", flat=True)
         with transaction.atomic():
