@@ -8,10 +8,6 @@ from readingsite.wallet.payouts.providers.interface import (
     Result,
     Transfer,
 )
+from readingsite.wallet.payouts.providers.loading import turned_on
 
 __all__ = ["Answer", "BadNotification", "Limits", "Provider", "Result", "Transfer", "turned_on"]
-
-
-def turned_on() -> dict[str, Provider]:
-    """The providers that can pay, by method: "wechat" and "alipay"."""
-    return {}

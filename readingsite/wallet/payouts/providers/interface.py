@@ -1,5 +1,6 @@
 """What the wallet asks of a payment provider, and the names of the answers."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -41,14 +42,12 @@ class Answer:
 
 @dataclass(frozen=True)
 class Limits:
-    """`check --deploy` and the reader's form use these. None means that no limit is known."""
+    """None means that no limit is known."""
 
     least_fen: int
     most_fen: int
-    calls_per_second: int
     reader_day_fen: int | None = None
     site_day_fen: int | None = None
-    name_from_fen: int | None = None  # From this amount on, a transfer must carry a real name.
 
 
 class BadNotification(Exception):
@@ -82,3 +81,8 @@ class Provider(ABC):
     def bridge_arguments(self, package_info: str) -> dict[str, str]:
         """What a page in WeChat passes to `requestMerchantTransfer`."""
         return {}
+
+
+def as_code(value: object) -> str:
+    """Keeps a provider's code or number and drops its prose, which may quote the payee or our request."""
+    return value if isinstance(value, str) and re.fullmatch(r"[\w.-]{1,64}", value, re.ASCII) else ""

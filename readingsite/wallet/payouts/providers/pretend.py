@@ -1,0 +1,38 @@
+"""The demo's provider. It pays nobody, and notes each bill as a file."""
+
+from pathlib import Path
+
+from django.conf import settings
+
+from readingsite.wallet.payouts.providers.interface import Answer, Limits, Provider, Result, Transfer
+
+UNKNOWN_PAYEE = "nobody@example.com"  # For trying out a transfer that fails.
+
+
+def ledger() -> Path:
+    """`demo` makes this folder only when it fills an empty database, so real wallets never have one."""
+    return settings.DATA_DIR / "pretend-money"
+
+
+def is_allowed() -> bool:
+    """Only in a process that `demo` started, on the demo's own database."""
+    on_own_database = settings.DATABASES["default"]["NAME"] == settings.DATA_DIR / "site.sqlite3"
+    return settings.PRETEND_PAYOUTS and on_own_database and not settings.HTTPS and ledger().is_dir()
+
+
+class PretendProvider(Provider):
+    pretend = True
+    limits = Limits(least_fen=10, most_fen=20_000)
+
+    def send(self, transfer: Transfer) -> Answer:
+        (
+            ledger() / f"{transfer.bill_number}.{'failed' if transfer.payee == UNKNOWN_PAYEE else 'paid'}"
+        ).touch()
+        return self.ask(transfer.bill_number)
+
+    def ask(self, bill_number: str) -> Answer:
+        if (ledger() / f"{bill_number}.paid").exists():
+            return Answer(Result.PAID, reference="PRETEND-MONEY")
+        if (ledger() / f"{bill_number}.failed").exists():
+            return Answer(Result.FAILED, "PAYEE_NOT_EXIST", "PRETEND-MONEY")
+        return Answer(Result.NO_SUCH_BILL)
