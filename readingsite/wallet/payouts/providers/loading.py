@@ -77,7 +77,7 @@ def _forget(**kwargs: Any) -> None:
     turned_on.cache_clear()
 
 
-@register(deploy=True)
+@register("payouts", deploy=True)
 def check_providers(**kwargs: Any) -> list[CheckMessage]:
     """Calls no provider, so it cannot tell whether the provider knows these keys."""
     errors: list[CheckMessage] = []

@@ -14,9 +14,13 @@ def ledger() -> Path:
     return settings.DATA_DIR / "pretend-money"
 
 
+def _database_name() -> object:
+    return settings.DATABASES["default"]["NAME"]
+
+
 def is_allowed() -> bool:
     """Only in a process that `demo` started, on the demo's own database."""
-    on_own_database = settings.DATABASES["default"]["NAME"] == settings.DATA_DIR / "site.sqlite3"
+    on_own_database = _database_name() == settings.DATA_DIR / "site.sqlite3"
     return settings.PRETEND_PAYOUTS and on_own_database and not settings.HTTPS and ledger().is_dir()
 
 

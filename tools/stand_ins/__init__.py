@@ -1,0 +1,1 @@
+"""Stand-ins for the payment providers, on loopback. They share no code with our clients."""

@@ -1,0 +1,152 @@
+"""Alipay's transfers to an account, as far as their rules are known."""
+
+import hashlib
+import json
+import re
+from datetime import datetime, timedelta, timezone
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from cryptography import x509
+
+from tools.stand_ins import keys
+from tools.stand_ins.server import Bill, Incoming, Outgoing, StandIn
+
+APP_ID = "2021000000000001"
+TRANSFER, QUERY = "alipay.fund.trans.uni.transfer", "alipay.fund.trans.common.query"
+BEIJING = timezone(timedelta(hours=8))
+
+
+def parameters(request: Incoming) -> dict[str, str]:
+    return dict(parse_qsl(urlsplit(request.path).query) + parse_qsl(request.body.decode()))
+
+
+def _fingerprint(certificate: x509.Certificate) -> str:
+    return hashlib.md5(
+        f"{certificate.issuer.rfc4514_string()}{certificate.serial_number}".encode()
+    ).hexdigest()
+
+
+class AlipayStandIn(StandIn):
+    def __init__(self) -> None:
+        super().__init__()
+        # Where the real rule is not confirmed, it can go either way.
+        self.keeps_refused_bills = False  # Whether a query finds a bill with a bad payee, as FAIL.
+        self.pays_at_once = True  # If not, a bill is DEALING until it is next asked about.
+        self.needs_scene = False
+        self.throttles_by_status = True  # If not, a 429 or a 5xx comes as a code in an answer of 200.
+        self.bad_payees: set[str] = set()
+        self.real_names: dict[str, str] = {}  # Any name fits an account that is not here.
+        app, own = keys.certificate_of("merchant"), keys.certificate_of("provider")
+        roots = [keys.certificate_of("provider") for _ in range(2)]
+        self.expected = {
+            "app_id": APP_ID,
+            "charset": "utf-8",
+            "sign_type": "RSA2",
+            "version": "1.0",
+            "app_cert_sn": _fingerprint(app),
+            "alipay_root_cert_sn": "_".join(map(_fingerprint, roots)),
+        }
+        self.fingerprint = _fingerprint(own)
+        self.env = {
+            "ALIPAY_URL": f"{self.url}/gateway.do",
+            "ALIPAY_APP_ID": APP_ID,
+            "ALIPAY_KEY_FILE": self.file("key.pem", keys.private_pem("merchant")),
+            "ALIPAY_APP_CERT_FILE": self.file("app.crt", app.public_bytes(keys.PEM)),
+            "ALIPAY_PUBLIC_CERT_FILE": self.file("alipay.crt", own.public_bytes(keys.PEM)),
+            "ALIPAY_ROOT_CERT_FILE": self.file(
+                "root.crt", b"\n".join(r.public_bytes(keys.PEM) for r in roots)
+            ),
+        }
+
+    def act(self, request: Incoming, signer: str) -> Outgoing:
+        given = parameters(request)
+        if fault := self._gateway_fault(given):
+            return self._reply("error", {"code": "40002", "sub_code": fault}, None)
+        content = json.loads(given["biz_content"])
+        if (content.get("product_code"), content.get("biz_scene")) != (
+            "TRANS_ACCOUNT_NO_PWD",
+            "DIRECT_TRANSFER",
+        ):
+            result = _refusal("INVALID_PARAMETER")
+        else:
+            result = self._transfer(content) if given["method"] == TRANSFER else self._query(content)
+        return self._reply(given["method"], result, signer)
+
+    def turn_away(self, request: Incoming, status: int) -> Outgoing:
+        if self.throttles_by_status:
+            return Outgoing(status, b"<html>Try later</html>", {"Content-Type": "text/html"})
+        code, sub_code = ("40005", "isv.app-call-limited") if status == 429 else ("20000", "isp.unknow-error")
+        return self._reply(parameters(request)["method"], {"code": code, "sub_code": sub_code}, "provider")
+
+    def _gateway_fault(self, given: dict[str, str]) -> str | None:
+        if wrong := [name for name, value in self.expected.items() if given.get(name) != value]:
+            return f"isv.invalid-{wrong[0].replace('_', '-')}"
+        signed = "&".join(f"{name}={given[name]}" for name in sorted(given) if name != "sign")
+        if not keys.is_signed_by("merchant", signed.encode(), given.get("sign", "")):
+            return "isv.invalid-signature"
+        sent_at = datetime.fromisoformat(given["timestamp"]).replace(tzinfo=BEIJING)
+        if abs(datetime.now(BEIJING) - sent_at) > timedelta(minutes=15):
+            return "isv.invalid-timestamp"
+        return None if given["method"] in (TRANSFER, QUERY) else "isv.invalid-method"
+
+    def _transfer(self, content: dict[str, Any]) -> dict[str, Any]:
+        if not self._is_valid(content):
+            return _refusal("INVALID_PARAMETER")
+        number, payee = content["out_biz_no"], content["payee_info"]
+        if bill := self.bills.get(number):
+            if bill.fields != content:
+                return _refusal("PAYMENT_INFO_INCONSISTENCY")
+            return _refusal(bill.reason) if bill.state == "FAIL" else _described(bill)
+        account = payee["identity"]
+        bill = Bill(number, int(content["trans_amount"].replace(".", "")), account, "DEALING", content)
+        if account in self.bad_payees or self.real_names.get(account, payee["name"]) != payee["name"]:
+            bill.state = "FAIL"
+            bill.reason = "PAYEE_NOT_EXIST" if account in self.bad_payees else "PAYEE_USER_INFO_ERROR"
+            if self.keeps_refused_bills:
+                self.bills[number] = bill
+            return _refusal(bill.reason) | {"sub_msg": f"收款账号{account}不存在或户名有误"}
+        if bill.amount_fen > self.balance_fen:
+            return _refusal("PAYER_BALANCE_NOT_ENOUGH")
+        self.balance_fen -= bill.amount_fen
+        self.bills[number] = bill
+        if self.pays_at_once:
+            self.pay(bill)
+        return _described(bill)
+
+    def _is_valid(self, content: dict[str, Any]) -> bool:
+        payee, amount = content.get("payee_info", {}), content.get("trans_amount")
+        scene = content.get("transfer_scene_name") and content.get("transfer_scene_report_infos")
+        return bool(
+            re.fullmatch(r"\w{1,64}", content.get("out_biz_no", ""))
+            and isinstance(amount, str)
+            and re.fullmatch(r"(?!0\.0)\d+\.\d\d", amount)
+            and payee.get("identity_type") == "ALIPAY_LOGON_ID"
+            and payee.get("identity")
+            and payee.get("name")
+            and (scene or not self.needs_scene)
+        )
+
+    def _query(self, content: dict[str, Any]) -> dict[str, Any]:
+        if not (bill := self.bills.get(content.get("out_biz_no", ""))):
+            return _refusal("ORDER_NOT_EXIST")
+        if bill.state == "DEALING":
+            self.pay(bill)
+        amount = {"trans_amount": f"{bill.amount_fen // 100}.{bill.amount_fen % 100:02}"}
+        return _described(bill) | amount | ({"error_code": bill.reason} if bill.reason else {})
+
+    def _reply(self, method: str, result: dict[str, Any], signer: str | None) -> Outgoing:
+        """The signature covers the result's text exactly as it is sent."""
+        text = json.dumps(result, ensure_ascii=False, separators=(",", ":"))
+        body = f'"{method.replace(".", "_")}_response":{text}'
+        if signer:
+            body += f',"alipay_cert_sn":"{self.fingerprint}","sign":"{keys.sign(signer, text.encode())}"'
+        return Outgoing(200, f"{{{body}}}".encode(), {"Content-Type": "text/html;charset=utf-8"})
+
+
+def _refusal(sub_code: str) -> dict[str, Any]:
+    return {"code": "40004", "msg": "Business Failed", "sub_code": sub_code}
+
+
+def _described(bill: Bill) -> dict[str, Any]:
+    return {"code": "10000", "out_biz_no": bill.number, "order_id": bill.reference, "status": bill.state}

@@ -1,0 +1,212 @@
+"""WeChat Pay's merchant transfers, as far as their rules are known."""
+
+import json
+import re
+import secrets
+import time
+from base64 import b64encode
+from contextlib import closing
+from http.client import HTTPConnection
+from typing import Any
+from urllib.parse import urlsplit
+
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from tools.stand_ins import keys
+from tools.stand_ins.server import Bill, Incoming, Outgoing, StandIn
+
+APP_ID, MERCHANT, SERIAL, KEY_ID = "wx0000standin00000", "1900000001", "5157F09EFDC096DE", "PUB_KEY_ID_0100"
+SCHEME = "WECHATPAY2-SHA256-RSA2048"
+ROUTE = re.compile(r"/v3/fund-app/mch-transfer/transfer-bills(?:/out-bill-no/(\w+)(/cancel)?)?")
+UNCONFIRMED = ("ACCEPTED", "PROCESSING", "WAIT_USER_CONFIRM")
+
+
+class Rejection(Exception):
+    """Its arguments are the status and the code."""
+
+
+class WeChatPayStandIn(StandIn):
+    def __init__(self) -> None:
+        super().__init__()
+        # Where the real rule is not confirmed, it can go either way.
+        self.repeat = "package"  # A repeated create gets "package", "no_package" or "already_exists".
+        self.overdue_state = "FAIL"  # Or "CANCELLED".
+        self.when_empty = "refuse"  # Or "linger", in PROCESSING until there is money.
+        self.most_fen = 20_000
+        self.bad_openids: set[str] = set()
+        self.api_key = secrets.token_hex(16)
+        self.env = {
+            "WECHAT_APP_ID": APP_ID,
+            "WECHAT_APP_SECRET": "stand-in",
+            "WECHAT_PAY_URL": self.url,
+            "WECHAT_PAY_MCH_ID": MERCHANT,
+            "WECHAT_PAY_SERIAL": SERIAL,
+            "WECHAT_PAY_API_KEY": self.api_key,
+            "WECHAT_PAY_KEY_FILE": self.file("apiclient_key.pem", keys.private_pem("merchant")),
+            "WECHAT_PAY_PUBLIC_KEY_FILE": self.file("pub_key.pem", keys.public_pem("provider")),
+            "WECHAT_PAY_PUBLIC_KEY_ID": KEY_ID,
+        }
+
+    # What the reader, or time, does.
+
+    def confirm(self, bill_number: str) -> bool:
+        with self.lock:
+            bill = self.bills[bill_number]
+            if waiting := bill.state == "WAIT_USER_CONFIRM":
+                self.pay(bill)
+            return waiting
+
+    def expire(self, bill_number: str) -> None:
+        """24 hours pass."""
+        with self.lock:
+            if (bill := self.bills[bill_number]).state == "WAIT_USER_CONFIRM":
+                self._close(bill, self.overdue_state, "OVERDUE_CLOSE")
+
+    def notification(
+        self, bill_number: str, *, forged: bool = False, age_seconds: int = 0, **claims: Any
+    ) -> tuple[dict[str, str], bytes]:
+        """Its headers and body. None is sent unasked, so the caller makes it late, repeated or lost."""
+        nonce = secrets.token_hex(6)
+        plain = json.dumps(self._described(self.bills[bill_number]) | claims).encode()
+        sealed = AESGCM(self.api_key.encode()).encrypt(nonce.encode(), plain, b"mch_payment")
+        envelope = {
+            "id": secrets.token_hex(16),
+            "event_type": "MCHTRANSFER.BILL.FINISHED",
+            "resource_type": "encrypt-resource",
+            "resource": {
+                "algorithm": "AEAD_AES_256_GCM",
+                "original_type": "mch_payment",
+                "ciphertext": b64encode(sealed).decode(),
+                "nonce": nonce,
+                "associated_data": "mch_payment",
+            },
+        }
+        body = json.dumps(envelope).encode()
+        return _signed(body, "stranger" if forged else "provider", age_seconds), body
+
+    def notify(self, bill_number: str, **options: Any) -> int:
+        """Posts a notification to the site that made the bill, and returns the status."""
+        url = urlsplit(self.bills[bill_number].fields["notify_url"])
+        if url.hostname != "127.0.0.1":
+            raise ValueError("A stand-in notifies only on loopback.")
+        headers, body = self.notification(bill_number, **options)
+        with closing(HTTPConnection(url.netloc, timeout=5)) as link:
+            link.request("POST", url.path, body, headers)
+            return link.getresponse().status
+
+    # The interface.
+
+    def act(self, request: Incoming, signer: str) -> Outgoing:
+        try:
+            body = json.dumps(self._route(request), ensure_ascii=False).encode()
+        except Rejection as rejection:
+            return _error(*rejection.args)
+        return Outgoing(200, body, _signed(body, signer))
+
+    def turn_away(self, request: Incoming, status: int) -> Outgoing:
+        return _error(status, "FREQUENCY_LIMITED" if status == 429 else "SYSTEM_ERROR")
+
+    def _route(self, request: Incoming) -> dict[str, Any]:
+        if not _is_authorised(request):
+            raise Rejection(401, "SIGN_ERROR")
+        route = ROUTE.fullmatch(request.path)
+        if not route or request.method != ("GET" if route[1] and not route[2] else "POST"):
+            raise Rejection(400, "INVALID_REQUEST")
+        if not route[1]:
+            return self._create(json.loads(request.body))
+        if not (bill := self.bills.get(route[1])):
+            raise Rejection(404, "NOT_FOUND")
+        if not route[2]:
+            self._advance(bill)
+            return self._described(bill)
+        if request.body or bill.state not in UNCONFIRMED:
+            raise Rejection(400, "INVALID_REQUEST")
+        self._close(bill, "CANCELING", "MCH_CANCEL")
+        return _briefly(bill)
+
+    def _create(self, fields: dict[str, Any]) -> dict[str, Any]:
+        if not self._is_valid(fields):
+            raise Rejection(400, "PARAM_ERROR")
+        number, amount_fen = fields["out_bill_no"], fields["transfer_amount"]
+        if repeated := number in self.bills:
+            if self.bills[number].fields != fields:
+                raise Rejection(400, "INVALID_REQUEST")
+            if self.repeat == "already_exists":
+                raise Rejection(400, "ALREADY_EXISTS")
+        elif amount_fen > self.balance_fen and self.when_empty == "refuse":
+            raise Rejection(403, "NOT_ENOUGH")
+        bill = self.bills.setdefault(number, Bill(number, amount_fen, fields["openid"], "PROCESSING", fields))
+        self._advance(bill)
+        if bill.state == "WAIT_USER_CONFIRM" and not (repeated and self.repeat == "no_package"):
+            return _briefly(bill) | {"package_info": f"package-{bill.reference}"}
+        return _briefly(bill)
+
+    def _is_valid(self, fields: dict[str, Any]) -> bool:
+        reported = {info["info_type"] for info in fields.get("transfer_scene_report_infos") or []}
+        return bool(
+            None not in fields.values()
+            and fields.get("appid") == APP_ID
+            and fields.get("openid")
+            and re.fullmatch("[A-Za-z0-9]{1,32}", fields.get("out_bill_no", ""))
+            and type(fields.get("transfer_amount")) is int
+            and 10 <= fields["transfer_amount"] <= self.most_fen
+            and 1 <= len(fields.get("transfer_remark", "")) <= 32
+            and fields.get("transfer_scene_id") == "1000"
+            and reported == {"活动名称", "奖励说明"}
+            and "?" not in fields.get("notify_url", "")
+        )
+
+    def _advance(self, bill: Bill) -> None:
+        if bill.state == "CANCELING":
+            bill.state = "CANCELLED"
+        elif bill.state == "PROCESSING" and bill.payee in self.bad_openids:
+            bill.state, bill.reason = "FAIL", "OPENID_INVALID"
+        elif bill.state == "PROCESSING" and bill.amount_fen <= self.balance_fen:
+            self.balance_fen -= bill.amount_fen
+            bill.state = "WAIT_USER_CONFIRM"
+
+    def _close(self, bill: Bill, state: str, reason: str) -> None:
+        if bill.state == "WAIT_USER_CONFIRM":
+            self.balance_fen += bill.amount_fen
+        bill.state, bill.reason = state, reason
+
+    def _described(self, bill: Bill) -> dict[str, Any]:
+        details = {
+            "mch_id": MERCHANT,
+            "appid": APP_ID,
+            "openid": bill.payee,
+            "transfer_amount": bill.amount_fen,
+            "transfer_remark": bill.fields.get("transfer_remark"),
+        }
+        return _briefly(bill) | details | ({"fail_reason": bill.reason} if bill.state == "FAIL" else {})
+
+
+def _briefly(bill: Bill) -> dict[str, Any]:
+    return {"out_bill_no": bill.number, "transfer_bill_no": bill.reference, "state": bill.state}
+
+
+def _is_authorised(request: Incoming) -> bool:
+    scheme, _, rest = request.headers.get("Authorization", "").partition(" ")
+    given = dict(re.findall(r'(\w+)="([^"]*)"', rest))
+    if (scheme, given.get("mchid"), given.get("serial_no")) != (SCHEME, MERCHANT, SERIAL):
+        return False
+    lines = f"{request.method}\n{request.path}\n{given['timestamp']}\n{given['nonce_str']}\n".encode()
+    fresh = abs(time.time() - int(given["timestamp"])) <= 300
+    return fresh and keys.is_signed_by("merchant", lines + request.body + b"\n", given["signature"])
+
+
+def _signed(body: bytes, signer: str, age_seconds: int = 0) -> dict[str, str]:
+    timestamp, nonce = str(int(time.time()) - age_seconds), secrets.token_hex(16)
+    return {
+        "Content-Type": "application/json",
+        "Wechatpay-Timestamp": timestamp,
+        "Wechatpay-Nonce": nonce,
+        "Wechatpay-Serial": KEY_ID,
+        "Wechatpay-Signature-Type": SCHEME,
+        "Wechatpay-Signature": keys.sign(signer, f"{timestamp}\n{nonce}\n".encode() + body + b"\n"),
+    }
+
+
+def _error(status: int, code: str) -> Outgoing:
+    body = json.dumps({"code": code, "message": "请求未能完成"}, ensure_ascii=False).encode()
+    return Outgoing(status, body, {"Content-Type": "application/json"})
