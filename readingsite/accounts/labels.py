@@ -10,7 +10,7 @@ from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from readingsite.accounts.roles import ROLES
 
-APPS_WITHOUT_PAGES = ["account", "admin", "authtoken", "contenttypes", "sessions", "socialaccount"]
+APPS_WITHOUT_PAGES = ["account", "admin", "authtoken", "contenttypes", "mfa", "sessions", "socialaccount"]
 VERBS = {
     "add": gettext_lazy("Can add %(name)s"),
     "change": gettext_lazy("Can change %(name)s"),

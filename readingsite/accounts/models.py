@@ -65,7 +65,10 @@ class User(AbstractUser):
     class Meta:
         verbose_name = _("account")
         verbose_name_plural = _("accounts")
-        permissions = [("freeze_user", gettext_noop("Can freeze and unfreeze a reader"))]
+        permissions = [
+            ("freeze_user", gettext_noop("Can freeze and unfreeze a reader")),
+            ("give_link", gettext_noop("Can give a reader a one-time link")),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["username_key", "twin_number"], name="one_account_a_name"),
             models.CheckConstraint(condition=Q(phone=None) | Q(is_verified=True), name="a_phone_verifies"),
@@ -119,6 +122,13 @@ class User(AbstractUser):
         by_role = Permission.objects.filter(group__user=self)
         return permission_names(self.user_permissions.all()) | permission_names(by_role)
 
+    def has_any_power(self) -> bool:
+        """Staff in the widest sense. A cashier, or an account for the API alone, has no staff status."""
+        if self.is_staff or self.is_superuser:
+            return True
+        given = Q(groups__isnull=False) | Q(user_permissions__isnull=False)
+        return User.objects.filter(given, pk=self.pk).exists()
+
     def may_act_on(self, other: "User") -> bool:
         """False if the other account can do anything that this one cannot."""
         if self.is_frozen:
@@ -151,6 +161,36 @@ def name_of(user: User | None, user_id: int | None) -> str:
     if user is None and user_id is not None:
         return gettext("Deleted account %(id)s") % {"id": user_id}
     return user.username if user else ""
+
+
+class SentCode(models.Model):
+    """The latest code for a phone number or an e-mail address. Every text in it is a keyed hash."""
+
+    recipient = models.CharField(max_length=64, primary_key=True)
+    code = models.CharField(max_length=64)
+    sent_at = models.DateTimeField()
+    tries = models.PositiveSmallIntegerField(default=0)
+    used_by = models.CharField(max_length=64, blank=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.recipient
+
+
+class SendingCount(models.Model):
+    """A day's messages to one recipient, from one address, or from the site. The key is a keyed hash."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    day = models.DateField()
+    sent = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.key
 
 
 class ApiToken(Token):
@@ -197,6 +237,11 @@ class Action(models.Model):
         REVOKE_TOKEN = "revoke_token", _("Revoked a token")
         CHANGE_ACCESS = "change_access", _("Changed access")
         RESET_PASSWORD = "reset_password", _("Reset a password")
+        GIVE_LINK = "give_link", _("Gave a one-time link")
+        USE_LINK = "use_link", _("Used a one-time link")
+        START_TWO_FACTOR = "start_two_factor", _("Turned on two-factor sign-in")
+        STOP_TWO_FACTOR = "stop_two_factor", _("Turned off two-factor sign-in")
+        RESET_TWO_FACTOR = "reset_two_factor", _("Reset two-factor sign-in")
         RENAME = "rename", _("Renamed")
         DELETE = "delete", _("Deleted")
 
