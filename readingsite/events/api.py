@@ -1,0 +1,103 @@
+from contextlib import suppress
+from typing import Any
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.utils.crypto import salted_hmac
+from django.utils.http import urlencode
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from readingsite.core.api import NO_STORE, SUPERUSER, StrictSerializer, refusals, staff_with, validated
+from readingsite.core.outcomes import Outcome, Refused
+from readingsite.events import bodies, feed, steps
+from readingsite.events.models import URL_LIMIT, Event, Webhook
+
+
+class NewWebhookSerializer(StrictSerializer):
+    url = serializers.CharField(max_length=URL_LIMIT)
+    events = serializers.ListField(child=serializers.ChoiceField(Event.Type.values), min_length=1)
+    request_id = serializers.CharField(
+        required=False,
+        max_length=128,
+        help_text="Makes a retry safe: a repeat gets 200 and the first webhook. "
+        "With other terms it gets 409 `request_mismatch`.",
+    )
+
+    def validate_events(self, chosen: list[str]) -> list[str]:
+        return [each for each in Event.Type.values if each in chosen]
+
+
+class WebhookSerializer(serializers.Serializer):
+    id = serializers.CharField(source="public_id")
+    url = serializers.CharField()
+    events = serializers.ListField(child=serializers.CharField())
+    secret = serializers.CharField(help_text="For a Standard Webhooks library to verify with.")
+
+
+class WebhooksView(APIView):
+    permission_classes = SUPERUSER
+
+    @extend_schema(
+        request=NewWebhookSerializer,
+        responses={201: WebhookSerializer, 200: WebhookSerializer, **refusals(Outcome.REQUEST_MISMATCH)},
+    )
+    def post(self, request: Any) -> Response:
+        """Has `work` post the events of these types, from now on, to this address."""
+        values = validated(NewWebhookSerializer, request)
+        request_id = values.pop("request_id", None)
+        webhook = Webhook(**values)
+        if request_id:
+            webhook.public_id = salted_hmac("Webhook", f"{request.user.pk}:{request_id}").hexdigest()[:16]
+        same = Webhook.objects.filter(public_id=webhook.public_id)
+        if not same.exists():
+            webhook.full_clean(validate_unique=False)
+            with suppress(IntegrityError), transaction.atomic():  # Its twin may have committed meanwhile.
+                webhook.save()
+                steps.log_terms(webhook, by=request.user)
+                return Response(WebhookSerializer(webhook).data, 201, headers=NO_STORE)
+        first = same.get()
+        if (first.url, set(first.events)) != (webhook.url, set(webhook.events)):
+            raise Refused(Outcome.REQUEST_MISMATCH, _("This request_id has made a webhook with other terms."))
+        return Response(WebhookSerializer(first).data, headers=NO_STORE)
+
+
+class FeedQuerySerializer(StrictSerializer):
+    after = serializers.CharField(default="", allow_blank=True, help_text="The last event that you have.")
+    limit = serializers.IntegerField(default=100, min_value=1, max_value=1000)
+
+
+class EventSerializer(serializers.Serializer):
+    id = serializers.CharField()
+    type = serializers.CharField(help_text=", ".join(f"`{each}`" for each in Event.Type.values))
+    timestamp = serializers.DateTimeField()
+    data = serializers.DictField()  # type: ignore[assignment]
+
+
+class EventPageSerializer(serializers.Serializer):
+    results = EventSerializer(many=True)
+    next = serializers.CharField(allow_null=True, help_text="Null once you have caught up.")
+
+
+class EventsView(APIView):
+    permission_classes = staff_with("events.view_event")
+
+    @extend_schema(
+        parameters=[FeedQuerySerializer],
+        responses={200: EventPageSerializer, **refusals(Outcome.UNKNOWN_EVENT)},
+    )
+    def get(self, request: Request) -> Response:
+        """The last 30 days' events, oldest first. None ever appears before one that you have been given."""
+        query = FeedQuerySerializer(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        limit = query.validated_data["limit"]
+        events = feed.read(after=query.validated_data["after"], limit=limit + 1)
+        following = None
+        if len(events) > limit:
+            cursor = urlencode({"after": events[limit - 1].public_id, "limit": limit})
+            following = f"{settings.SITE_URL}{request.path}?{cursor}"
+        return Response({"results": bodies.of_events(events[:limit]), "next": following}, headers=NO_STORE)

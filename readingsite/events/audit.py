@@ -1,0 +1,40 @@
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import Count, Exists, Max, Min, OuterRef, QuerySet
+
+from coupons.models import Redemption
+from readingsite.events.models import Event, Feed
+from readingsite.pool.models import Reversal, Reward, Unit
+from readingsite.wallet.models import Withdrawal
+
+Type = Event.Type
+# For each type: the rows to which it has happened, their key, and when it did.
+DEEDS: dict[str, tuple[QuerySet[Any], str, str]] = {
+    Type.WON: (Unit.objects.filter(state=Unit.State.WON, event_due=None), "pk", "won_at"),
+    # Not `closed_at`, which comes later than the event, and so may outlive it.
+    Type.CLOSED: (Reward.objects.filter(status=Reward.Status.CLOSED), "pk", "created_at"),
+    Type.REVERSED: (Reversal.objects.all(), "unit", "reversed_at"),
+    Type.REDEEMED: (Redemption.objects.all(), "pk", "redeemed_at"),
+    Type.ROLLED_BACK: (Redemption.objects.exclude(rolled_back_at=None), "pk", "rolled_back_at"),
+    Type.PAID: (Withdrawal.objects.filter(state="paid"), "pk", "settled_at"),
+    Type.FAILED: (Withdrawal.objects.filter(state__in=["failed", "rejected"]), "pk", "settled_at"),
+}
+
+
+def breaches() -> Iterator[str]:
+    feed = Feed.objects.first()
+    for event_type, (rows, key, moment) in DEEDS.items():
+        events, name = Event.objects.filter(type=event_type), rows.model._meta.model_name
+        for row_id in events.filter(~Exists(rows.filter(**{key: OuterRef("row_id")}))).values_list("row_id"):
+            yield f"row {row_id[0]}: it has a {event_type} event, which did not happen"
+        if feed:
+            recent = rows.filter(**{f"{moment}__gt": feed.complete_since})
+            for pk in recent.filter(~Exists(events.filter(row_id=OuterRef(key)))).values_list("pk"):
+                yield f"{name} {pk[0]}: its {event_type} event is missing"
+    first, last = (feed.pruned_through + 1, feed.last_place) if feed else (1, 0)
+    found = Event.objects.aggregate(count=Count("place"), first=Min("place"), last=Max("place"))
+    if found["count"] != last - first + 1 or (
+        found["count"] and (found["first"], found["last"]) != (first, last)
+    ):
+        yield f"the feed should have every place from {first} to {last}, and has {found['count']} events"

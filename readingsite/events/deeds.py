@@ -1,0 +1,102 @@
+"""What each deed's event says.
+
+A win is one statement, so it only marks its row, and `feed` makes the event later. Every other deed writes
+to the action log in its own transaction, and `record` adds the event to that transaction.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.apps import apps
+
+from coupons.models import Redemption
+from readingsite.accounts.models import Action
+from readingsite.core.money import yuan
+from readingsite.events.models import Event
+from readingsite.pool.models import Reversal, Reward, Unit
+from readingsite.wallet.models import Withdrawal
+
+Kind, Type = Action.Kind, Event.Type
+KINDS = {"redpacket": "red-packet", "coupon": "coupon"}
+
+
+def _about(reward: Reward) -> dict[str, str]:
+    return {"reward": reward.public_id, "kind": KINDS[reward.kind]}
+
+
+def _worth(code: str | None, amount_fen: int | None) -> dict[str, str]:
+    return {"code": code} if code else {"amount": yuan(amount_fen or 0)}
+
+
+def due_wins(limit: int) -> list[Event]:
+    # Not `=True`, for which SQLite would use no index.
+    due = Unit.objects.filter(event_due__in=[True]).order_by("pk")
+    rows = list(due.values_list("pk", "reward", "reader", "won_at", "code", "amount_fen")[:limit])
+    rewards = Reward.objects.only("public_id", "kind").in_bulk({row[1] for row in rows})
+    return [
+        Event(
+            type=Type.WON,
+            row_id=pk,
+            reader_id=reader_id,
+            happened_at=won_at,
+            data=_about(rewards[reward_id]) | _worth(code, amount_fen),
+        )
+        for pk, reward_id, reader_id, won_at, code, amount_fen in rows
+    ]
+
+
+def _closing(pk: int) -> Event:
+    return Event(data=_about(Reward.objects.get(pk=pk)))
+
+
+def _reversal(pk: int) -> Event:
+    reversal = Reversal.objects.select_related("unit__reward").get(unit=pk)
+    unit = reversal.unit
+    data = _about(unit.reward) | _worth(unit.code, (unit.amount_fen or 0) - reversal.kept_fen)
+    if not unit.code:
+        data["kept"] = yuan(reversal.kept_fen)
+    return Event(reader_id=unit.reader_id, step=reversal.kept_fen, data=data)
+
+
+def _redemption(pk: int) -> Event:
+    row = Redemption.objects.select_related("unit__reward", "shop").get(pk=pk)
+    data = {
+        "redemption": row.public_id,
+        "code": row.unit.code,
+        "shop": row.shop.public_id if row.shop else None,
+        "order_id": row.order_id,
+        "order_total": yuan(row.order_total_fen),
+        "discount": yuan(row.discount_fen),
+    }
+    return Event(reader_id=row.unit.reader_id, data=_about(row.unit.reward) | data)
+
+
+def _withdrawal(pk: int) -> Event:
+    """Without the payee, or the reason, which staff type and which may name somebody."""
+    row = Withdrawal.objects.get(pk=pk)
+    return Event(
+        reader_id=row.reader_id, data={"withdrawal": row.bill_number, "amount": yuan(row.amount_fen)}
+    )
+
+
+# By the logged action: its event, the model that it must have been done to, and what describes that row.
+DEEDS: dict[str, tuple[str, type, Callable[[int], Event]]] = {
+    Kind.CLOSE: (Type.CLOSED, Reward, _closing),
+    Kind.REVERSE: (Type.REVERSED, Unit, _reversal),
+    Kind.REDEEM: (Type.REDEEMED, Redemption, _redemption),
+    Kind.ROLL_BACK: (Type.ROLLED_BACK, Redemption, _redemption),
+    Kind.PAID: (Type.PAID, Withdrawal, _withdrawal),
+    Kind.FAILED: (Type.FAILED, Withdrawal, _withdrawal),
+    Kind.REJECTED: (Type.FAILED, Withdrawal, _withdrawal),
+}
+
+
+def record(instance: Action, created: bool, raw: bool, **kwargs: Any) -> None:
+    if raw or not created or instance.kind not in DEEDS:
+        return
+    event_type, model, describe = DEEDS[instance.kind]
+    label, _colon, pk = instance.target_key.partition(":")
+    if issubclass(apps.get_model(label), model):
+        event = describe(int(pk))
+        event.type, event.row_id, event.happened_at = event_type, int(pk), instance.done_at
+        event.save()

@@ -1,0 +1,111 @@
+"""Gives committed events their places, reads them in that order, and prunes the oldest."""
+
+import re
+from datetime import timedelta
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Max, Min, Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from readingsite.core.outcomes import Outcome, Refused
+from readingsite.core.sql import one_snapshot, overwrite, retry_deadlocks
+from readingsite.events import deeds
+from readingsite.events.models import Delivery, Event, Feed, Webhook
+from readingsite.pool.models import Unit
+
+CHUNK = 500
+KEPT = timedelta(days=30)
+EVENT_ID = re.compile(r"evt_([0-9]{12})_[0-9a-f]{8}")
+
+
+def _lock() -> Feed:
+    return Feed.objects.select_for_update().get_or_create()[0]
+
+
+def collect() -> int:
+    """Places what has committed since the last call. It stops when it has caught up."""
+    count = 0
+    # Asked first, so that a quiet site takes no lock.
+    while Unit.objects.filter(event_due__in=[True]).exists() or Event.objects.filter(place=None).exists():
+        count += (placed := _place_chunk())
+        if placed < CHUNK:
+            break
+    return count
+
+
+@retry_deadlocks
+@transaction.atomic
+def _place_chunk() -> int:
+    feed, now = _lock(), timezone.now()
+    # Read before the wins and placed after them, so that no code is redeemed before it is won.
+    logged = list(Event.objects.filter(place=None).order_by("pk")[:CHUNK])
+    wins = deeds.due_wins(CHUNK)
+    if len(wins) == CHUNK:
+        logged = []
+    unit_ids = [event.row_id for event in wins]
+    known = Event.objects.filter(type=Event.Type.WON, row_id__in=unit_ids).values_list("row_id", flat=True)
+    told = set(known)  # Only if something saved a stale copy of the unit. It must not stop the feed.
+    wins = [event for event in wins if event.row_id not in told]
+    for event in (*wins, *logged):
+        feed.last_place += 1
+        event.place, event.placed_at = feed.last_place, now
+    Event.objects.bulk_create(wins)
+    overwrite(logged, ["place", "placed_at"])
+    Delivery.objects.bulk_create(
+        Delivery(webhook_id=webhook.pk, event_id=event.place, due_at=now)
+        for webhook in Webhook.objects.order_by("pk").select_for_update()
+        for event in (*wins, *logged)
+        if event.type in webhook.events and event.happened_at >= webhook.created_at
+    )
+    feed.save(update_fields=["last_place"])
+    Unit.objects.filter(pk__in=unit_ids).update(event_due=None)  # Last, since a shop may want these rows.
+    return len(unit_ids) + len(logged)
+
+
+def read(*, after: str, limit: int) -> list[Event]:
+    """The events that follow the one with this public id, or the oldest that are kept."""
+    with one_snapshot():
+        return list(Event.objects.filter(place__gt=_place_of(after)).order_by("place")[:limit])
+
+
+def _place_of(public_id: str) -> int:
+    if public_id in ("", "0"):
+        return 0
+    if not (match := EVENT_ID.fullmatch(public_id)):
+        raise ValidationError({"after": _("Give the id of an event, or leave this out.")})
+    place, pruned_through = int(match[1]), (Feed.objects.first() or Feed()).pruned_through
+    if place != pruned_through and str(Event.objects.filter(place=place).first()) != public_id:
+        raise Refused(Outcome.UNKNOWN_EVENT)
+    return place
+
+
+def prune() -> int:
+    """Deletes old events with their deliveries, up to the first that a webhook that is on still waits for."""
+    collect()  # For a site whose cron does not run send_webhooks.
+    old_tests = Delivery.objects.filter(event=None, tried_at__lt=timezone.now() - KEPT)
+    old_tests.exclude(state=Delivery.State.WAITING).delete()
+    count = 0
+    while Event.objects.exists() and (deleted := _prune_chunk()):
+        count += deleted
+    return count
+
+
+@retry_deadlocks
+@transaction.atomic
+def _prune_chunk() -> int:
+    feed = _lock()
+    oldest = Event.objects.filter(place__range=(feed.pruned_through + 1, feed.pruned_through + CHUNK))
+    awaited = Q(deliveries__state=Delivery.State.WAITING, deliveries__webhook__is_on=True)
+    needed = oldest.filter(awaited | Q(placed_at__gte=timezone.now() - KEPT))
+    if first_needed := needed.aggregate(first=Min("place"))["first"]:
+        oldest = oldest.filter(place__lt=first_needed)
+    last = oldest.aggregate(place_=Max("place"), moment=Max("happened_at"))
+    if not last["place_"]:
+        return 0
+    oldest.delete()
+    count = last["place_"] - feed.pruned_through
+    feed.pruned_through, feed.complete_since = last["place_"], max(feed.complete_since, last["moment"])
+    feed.save()
+    return count

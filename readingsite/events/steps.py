@@ -1,0 +1,43 @@
+"""What a superuser does to a webhook. Nothing here sends: `work` does."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from readingsite.accounts.models import Action, User
+from readingsite.events.models import Delivery, Webhook, new_secret
+
+UNSENT = (Delivery.State.WAITING, Delivery.State.GIVEN_UP)
+
+
+def log_terms(webhook: Webhook, *, by: User | None) -> None:
+    state = "on" if webhook.is_on else "off"
+    Action.log(by, Action.Kind.CHANGE_ACCESS, webhook, f"{state}: {', '.join(webhook.events)}")
+
+
+def wake(webhook: Webhook) -> None:
+    """Ends its rest, and brings forward the retries that it waits for."""
+    now = timezone.now()
+    Webhook.objects.filter(pk=webhook.pk).update(resting_until=now)
+    webhook.deliveries.filter(state=Delivery.State.WAITING, due_at__gt=now).update(due_at=now)
+
+
+@transaction.atomic
+def send_test(webhook: Webhook) -> Delivery:
+    Webhook.objects.filter(pk=webhook.pk).update(resting_until=timezone.now())
+    return webhook.deliveries.create(due_at=timezone.now())
+
+
+@transaction.atomic
+def resend(webhook: Webhook, deliveries: QuerySet[Delivery]) -> int:
+    """Under the same ids, with all their tries before them again."""
+    Webhook.objects.filter(pk=webhook.pk).update(resting_until=timezone.now())
+    return deliveries.update(state=Delivery.State.WAITING, due_at=timezone.now(), tries=0)
+
+
+@transaction.atomic
+def rotate_secret(webhook: Webhook, *, by: User | None) -> None:
+    current = Webhook.objects.select_for_update().get(pk=webhook.pk)
+    current.old_secret, current.secret, current.rotated_at = current.secret, new_secret(), timezone.now()
+    current.save()
+    Action.log(by, Action.Kind.ISSUE_TOKEN, current)
