@@ -17,7 +17,12 @@ def check(journal: Journal, tables: Tables, found: Findings) -> None:
     _redemptions(journal, tables, found)
     _withdrawals(journal, tables, found)
     _wallets(journal, tables, found)
+    taken_back = {
+        row[0] for row in tables.select("code FROM pool_reversal JOIN pool_unit u ON unit_id = u.id")
+    }
     for call in journal.of("redeem", "rollback", "withdraw"):
+        if call.outcome == "reversed" and call.request.body.get("code") in taken_back:
+            continue
         found.require(call.may_have_happened or call.outcome in REFUSALS, f"{call.request} got {call.answer}")
 
 

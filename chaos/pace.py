@@ -6,6 +6,7 @@ from unittest.mock import patch
 from articles.management.commands import flush_reading
 from articles.reading import flush
 from readingsite.core.clock import now_ms
+from readingsite.events import sending
 from readingsite.pool.management.commands import settle_rewards
 
 CHECKPOINT_MS = 2000
@@ -17,6 +18,8 @@ SETTLE_SECONDS = 3
 def quicken() -> None:
     patch.object(flush_reading, "flush", _flush).start()
     patch.object(settle_rewards.Command, "pause_seconds", SETTLE_SECONDS).start()
+    waits = {"RETRY_SECONDS": [1] * 10_000, "LEAST_REST_SECONDS": 1, "MOST_REST_SECONDS": 1}
+    patch.multiple(sending, TAKEN_SECONDS=5, **waits).start()
 
 
 def _flush(*, everything: bool, **options: Any) -> flush.Flushed:
