@@ -1,0 +1,149 @@
+"""Saves posts in short transactions, so that readers never wait for an import."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import nullcontext
+from itertools import count
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.db.models import ManyToOneRel
+from django.forms.models import model_to_dict
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from articles.importing import merging
+from articles.importing.models import ImportedPost
+from articles.importing.posts import Contents, Post
+from articles.models import Article, ArticleQuerySet, FormerSlug, SearchEntry
+from readingsite.core.sql import exact_key, retry_deadlocks
+
+BATCH = 20
+
+
+class ArticleImport:
+    """One run. Its figures and notes are complete when `steps` ends."""
+
+    def __init__(self, contents: Contents, *, dry_run: bool, overwrite: bool = False) -> None:
+        self.posts, self.left_out = contents.posts, dict(+contents.left_out)
+        self.dry_run, self.overwrite = dry_run, overwrite
+        self.counts: Counter[str] = Counter()
+        # Each sentence, with the titles that it is true of.
+        self.notes: dict[str, list[str]] = defaultdict(list)
+        self.keys = {exact_key(post.identity) for post in self.posts}
+        self.load_slugs()
+
+    def load_slugs(self) -> None:
+        self.slugs = {
+            slug.lower()
+            for model in (Article, FormerSlug)
+            for slug in model.objects.values_list("slug", flat=True)
+        }
+
+    def figures(self) -> list[tuple[str, int]]:
+        labels = {
+            "public": _("New, published"),
+            "draft": _("New, as drafts"),
+            "updated": _("Updated"),
+            "same": _("Unchanged"),
+            "skipped": _("Skipped"),
+        }
+        return [(label, self.counts[name]) for name, label in labels.items()]
+
+    def steps(self) -> Iterator[int]:
+        """Does the work, and yields how many posts each step took."""
+        for start in range(0, len(self.posts), BATCH):
+            batch = [(post, *merging.values_of(post)) for post in self.posts[start : start + BATCH]]
+            try:
+                results = self.save(batch)
+            except IntegrityError:  # Another import or an editor has just taken a post or a slug.
+                self.load_slugs()
+                results = self.save(batch)
+            for (post, _values, notes), (result, more) in zip(batch, results, strict=True):
+                self.counts[result] += 1
+                for note in notes + more:
+                    self.notes[note].append(post.title[:200] or post.slug or _("Untitled"))
+            yield len(batch)
+
+    @retry_deadlocks
+    def save(self, batch: list[Any]) -> list[tuple[str, list[str]]]:
+        with nullcontext() if self.dry_run else transaction.atomic():
+            return [
+                self.save_one(post, values) if values else ("skipped", []) for post, values, _notes in batch
+            ]
+
+    def articles(self) -> ArticleQuerySet:
+        return Article.objects.all() if self.dry_run else Article.objects.select_for_update()
+
+    def find(self, post: Post, values: dict[str, Any]) -> tuple[Article | None, ImportedPost]:
+        """By the post's identity, or its address, or as an article that somebody retyped."""
+        articles, key = self.articles(), exact_key(post.identity)
+        if record := ImportedPost.objects.filter(key=key).first():
+            article = articles.filter(pk=record.article_id).first() if record.article_id else None
+            # Another import may have held the article's lock meanwhile.
+            return article, ImportedPost.objects.filter(key=key).first() or record
+        if article := articles.at_address(values.get("original_url", "")):
+            record = ImportedPost.objects.filter(article=article).first() or ImportedPost(key=key)
+            # Unless it belongs to another post of this file, which has given up the address.
+            if record.pk is None or record.key not in self.keys:
+                return article, record
+        article = articles.filter(slug=_slug_of(post), title=values["title"]).first()
+        is_retyped = article and not ImportedPost.objects.filter(article=article).exists()
+        return article if is_retyped else None, ImportedPost(key=key)
+
+    def save_one(self, post: Post, values: dict[str, Any]) -> tuple[str, list[str]]:
+        article, record = self.find(post, values)
+        if record.pk and not self.overwrite and (reason := merging.reason_to_skip(post, values, record)):
+            return "skipped", [reason]
+        address, twin = values.get("original_url", ""), None
+        if article and record.pk and article.original_url != address:
+            # A draft gets its real address when it is published, and the script tag may meet that first.
+            twin = self.articles().exclude(found_by="").filter(body="").at_address(address)
+            if twin and _is_unused_draft(article, record):  # The tag's article has the readings.
+                self.slugs.discard(article.slug)
+                if not self.dry_run:
+                    article.delete()
+                article, twin = twin, None
+        article = article or Article()
+        is_new = article.pk is None
+        needs_slug = is_new or bool(article.found_by and not article.body)
+        before, record_before = model_to_dict(article), repr(model_to_dict(record))
+        notes, is_untouched = merging.merge(post, values, article, record, overwrite=self.overwrite)
+        if twin:
+            notes.append(_("The script tag has made a second article for its new address."))
+        if needs_slug:
+            article.slug = self.free_slug(wanted := _slug_of(post))
+            if post.slug and article.slug != wanted:
+                notes.append(_("Its slug is taken, so a number is added to it."))
+        is_changed = model_to_dict(article) != before
+        if not self.dry_run:
+            if is_changed:
+                article.save()
+            record.article, record.untouched_at = article, article.updated_at if is_untouched else None
+            if repr(model_to_dict(record)) != record_before:
+                record.save()
+        if is_new:
+            return "public" if post.public else "draft", notes
+        return "updated" if is_changed else "same", notes
+
+    def free_slug(self, wanted: str) -> str:
+        numbered = (f"{wanted[:93]}-{number}" for number in count(2))
+        slug = next(each for each in numbered if each not in self.slugs) if wanted in self.slugs else wanted
+        self.slugs.add(slug)
+        return slug
+
+
+def _slug_of(post: Post) -> str:
+    slug = slugify(post.slug, allow_unicode=True) or slugify(post.title, allow_unicode=True)
+    return slug[:100] or exact_key(post.identity)[:10]
+
+
+def _is_unused_draft(article: Article, record: ImportedPost) -> bool:
+    if record.untouched_at != article.updated_at or article.status != Article.Status.DRAFT:
+        return False
+    links: list[Any] = Article._meta.get_fields(include_hidden=True)
+    return not any(
+        link.related_model._base_manager.filter(**{link.field.name: article}).exists()
+        for link in links
+        if isinstance(link, ManyToOneRel) and link.related_model not in (SearchEntry, ImportedPost)
+    )
