@@ -87,7 +87,9 @@ def _wallets(journal: Journal, tables: Tables, found: Findings) -> None:
     entries = tables.select(
         """won_at, reader_id, amount_fen FROM pool_unit WHERE state = 'won' AND amount_fen IS NOT NULL
         UNION ALL SELECT requested_at, reader_id, -CAST(amount_fen AS SIGNED)
-        FROM wallet_withdrawal ORDER BY 1"""
+        FROM wallet_withdrawal
+        UNION ALL SELECT settled_at, reader_id, amount_fen
+        FROM wallet_withdrawal WHERE state IN ('failed', 'rejected', 'cancelled') ORDER BY 1"""
     )
     balances: Counter[int] = Counter()
     lowest: Counter[int] = Counter()
