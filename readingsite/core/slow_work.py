@@ -17,7 +17,7 @@ from readingsite.core.sql import in_transaction
 SEATS_FOR_EACH_TURN = 8
 WAIT_SECONDS = 20
 HASHES_A_PASSWORD = re.compile(
-    r"/accounts/(login|signup|reauthenticate|password)/|/admin/(login|password_change|.*/password)/"
+    r"/accounts/(login|signup|reauthenticate|password(?!/reset/$))/|/admin/(login|password_change|.*/password)/"
 )
 REPORTS_OR_EXPORTS = re.compile(r"/admin/(reports|.*/export)/")
 
@@ -63,7 +63,7 @@ class Lane:
 
 
 # Apart, so that a flood of searches keeps nobody from signing in, and a long export holds up no reward.
-LANES = PASSWORDS, SEARCHES, STAFF_WORK, REBUILDS = Lane(48), Lane(16), Lane(8), Lane(16)
+LANES = PASSWORDS, SEARCHES, STAFF_WORK, REBUILDS, SENDING = Lane(48), Lane(16), Lane(8), Lane(16), Lane(16)
 WAITING_THREADS = sum(lane.room for lane in LANES)
 
 

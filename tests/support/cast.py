@@ -41,6 +41,11 @@ def cashier(db):
 
 
 @pytest.fixture
+def support(db):
+    return staff("support")
+
+
+@pytest.fixture
 def admin_user(db):
     return User.objects.create_superuser("admin", password=PASSWORD)
 
