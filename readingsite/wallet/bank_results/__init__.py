@@ -1,0 +1,1 @@
+"""The bank's file of results, which settles exported withdrawals by bill number."""

@@ -1,0 +1,93 @@
+"""Holds the file's lines against the withdrawals, and settles all of them or none."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from readingsite.accounts.models import User
+from readingsite.core.money import price
+from readingsite.core.sql import lock_in_order, retry_deadlocks
+from readingsite.wallet import paying, states
+from readingsite.wallet.bank_results.reading import Line, at_row
+from readingsite.wallet.bank_results.words import Verdict
+from readingsite.wallet.models import Withdrawal
+
+State = Withdrawal.State
+
+
+@dataclass
+class Comparison:
+    paid: list[Line] = field(default_factory=list)
+    failed: list[Line] = field(default_factory=list)
+    pending: list[Line] = field(default_factory=list)
+    known: list[Line] = field(default_factory=list)  # Already marked as the file says.
+    faults: list[str] = field(default_factory=list)
+
+
+def _withdrawals(lines: list[Line]) -> dict[str, Withdrawal]:
+    return Withdrawal.objects.in_bulk([line.bill_number for line in lines], field_name="bill_number")
+
+
+def compare(lines: list[Line], by: User) -> Comparison:
+    return _compare(lines, _withdrawals(lines), by)
+
+
+def _compare(lines: list[Line], rows: dict[str, Withdrawal], by: User) -> Comparison:
+    found, first_lines = Comparison(), dict[str, Line]()
+    # The bank's file is the statement that a row in doubt needs.
+    vouched = {row.pk for row in rows.values()}
+    obstacles = {
+        (verdict.value, row.bill_number): obstacle
+        for verdict in (Verdict.PAID, Verdict.FAILED)
+        for obstacle, group in states.sort_out(list(rows.values()), State(verdict), by, vouched).items()
+        for row in group
+    }
+    for line in lines:
+        row, first = rows.get(line.bill_number), first_lines.setdefault(line.bill_number, line)
+        if first is not line:
+            fault = _("it is also in row %(row)s. Check that it was not paid twice.") % {"row": first.place}
+        else:
+            fault = _fault(line, row, obstacles.get((line.verdict, line.bill_number)))
+        if fault or not row:
+            found.faults.append(at_row(line.place, f"{line.bill_number}: {fault}"))
+        else:
+            getattr(found, line.verdict if row.state == State.BATCHED else "known").append(line)
+    return found
+
+
+def _fault(line: Line, row: Withdrawal | None, obstacle: states.Obstacle | None) -> str:
+    if row is None:
+        return _("no withdrawal has this bill number.")
+    if line.amount_fen != row.amount_fen:
+        amounts = {"theirs": price(line.amount_fen), "ours": price(row.amount_fen)}
+        return _("the file says %(theirs)s, but the withdrawal is for %(ours)s.") % amounts
+    if not row.batch_id or (row.state == State.BATCHED and not row.route):
+        return _("it was never exported. Its state is “%(state)s”.") % {"state": row.get_state_display()}
+    if row.state == State.BATCHED:
+        return _("it cannot be marked: %(why)s.") % {"why": obstacle.label} if obstacle else ""
+    if line.verdict not in (Verdict.PENDING, Verdict.PAID if row.state == State.PAID else Verdict.FAILED):
+        detail = _("the file says the opposite, but it is already marked “%(state)s”.")
+        return detail % {"state": row.get_state_display()}
+    return ""
+
+
+@retry_deadlocks
+@transaction.atomic
+def settle_all(lines: list[Line], by: User) -> Comparison:
+    """Compares again with the rows locked. If that finds any fault, nothing is changed."""
+    ids = [row.pk for row in _withdrawals(lines).values()]
+    rows = {row.bill_number: row for row in lock_in_order(Withdrawal, ids)}
+    found = _compare(lines, rows, by)
+    if found.faults:
+        return found
+    groups = defaultdict(list)
+    for line in found.paid:
+        groups[State.PAID, ""].append(rows[line.bill_number].pk)
+    for line in found.failed:
+        groups[State.FAILED, line.reason or _("The bank could not pay it.")].append(rows[line.bill_number].pk)
+    for (state, reason), group in groups.items():
+        for start in range(0, len(group), paying.MOST_ROWS):
+            paying.settle(group[start : start + paying.MOST_ROWS], state, by=by, reason=reason)
+    return found

@@ -1,0 +1,100 @@
+"""The bank's results, as banks and spreadsheets save them."""
+
+import io
+
+import openpyxl
+import pytest
+
+from coupons.partner.files import BadList
+from readingsite.wallet.bank_results.reading import read_results
+
+A, B = "W261227" + "A" * 21, "W261227" + "B" * 21
+EXPECTED = [(A, 123_430, "paid", ""), (B, 500, "failed", "户名不符")]
+
+
+def read(content):
+    results = read_results(io.BytesIO(content.encode() if isinstance(content, str) else content))
+    return [tuple(line[1:]) for line in results.lines], results.faults
+
+
+def workbook(*sheets):
+    book, file = openpyxl.Workbook(write_only=True), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+FILES = {
+    "our export, filled in": (
+        f"\ufeffBill number,Payee,Amount (¥),Result,Reason\n{A},x,1234.30,Paid,\n{B},y,5,FAILED,户名不符"
+    ),
+    "a bank's, in GBK": (
+        "批量代发结果明细\r\n总金额:1239.30,成功金额:1234.30,状态:部分成功\r\n\r\n"
+        "序号,银行流水号,收款账号,交易金额（元）,手续费金额,审核状态,交易状态,失败原因,附言\r\n"
+        f'1,2.02612E+19,6.22202E+18,"1,234.30",0.50,通过,交易成功,,提现{A}\r\n'
+        f"2,2.02612E+19,6.22202E+18,￥5.00,0,通过,交易失败,户名不符,{B.lower()}\r\n"
+        "合计,,,1239.30,,,成功,,\r\n制表人:王,,,,,,,,\r\n"
+    ).encode("gbk"),
+    "kept as text": (
+        f'#明细\n商户订单号,金额,状态\n`{A}\t,="1234.30",成功\t\n\'{B},`5.00\t,失败（户名不符）\n#结束'
+    ),
+    "Unicode text": f"单号\t金额(分)\t结果\n{A}\t123430\t已到账\n{B}\t500\t退票：户名不符\n".encode("utf-16"),
+    "decimal commas": f"Bill;Amount;Status\n{A};1.234,30;success\n{B};5,0;failed: 户名不符\n",
+    "a workbook, with a sheet for each result": workbook(
+        [["汇总"], ["总笔数", 2]],
+        [["成功明细"], [], ["单号", "金额", "状态"], [A, 1234.2999999999997, "成功"], ["合计", 1234.3]],
+        [["状态", "转账金额", "实付金额", "单号", "结果说明"], ["失败", 5, 0, B, "户名不符"]],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_each_form_gives_the_same_lines(name):
+    assert read(FILES[name]) == (EXPECTED, [])
+
+
+@pytest.mark.parametrize(
+    ("word", "verdict"),
+    [("不成功", "failed"), ("受理成功", "pending"), ("处理中", "pending"), ("", "pending")],
+)
+def test_a_word_that_only_resembles_success_is_not_paid(word, verdict):
+    assert read(f"单号,金额,状态\n{A},1,{word}") == ([(A, 100, verdict, "")], [])
+
+
+@pytest.mark.parametrize(
+    ("row", "named"),
+    [
+        (f"{A},1.00,部分成功", "部分成功"),
+        (f"{A},1.00,unpaid", "unpaid"),
+        (f"{A},1.005,成功", "1.005"),
+        (f"{A},-1.00,成功", "-1.00"),
+        (f"{A},1月5日,成功", "1月5日"),
+        (f"{A},,成功", "not one amount"),
+        (f"{A[:20]},1.00,成功", A[:20]),
+        (f"{A} {B},1.00,成功", "exactly one"),
+        ("2.61227E+26,1.00,成功", "2.61227E+26"),
+    ],
+)
+def test_an_unclear_row_is_named(row, named):
+    lines, (fault,) = read(f"单号,金额,状态\n{row}")
+    assert not lines
+    assert fault.startswith("Row 2: ")
+    assert named in fault
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (f"Bill number,Amount\n{A},1.00", "names the columns"),
+        ("单号,金额,状态\n", "No row"),
+        (b"\xd0\xcf\x11\xe0", "old .xls"),
+        ("a title\n" * 10_001, "10,000"),
+    ],
+    ids=range(4),
+)
+def test_a_file_of_another_kind_is_refused(content, cause):
+    with pytest.raises(BadList, match=cause):
+        read(content)

@@ -1,0 +1,83 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from readingsite.wallet import paying
+from readingsite.wallet.models import Withdrawal
+from tests.wallet import steps
+
+PAGE = "/admin/wallet/batch/results/"
+UNKNOWN = "W261227" + "Z" * 21
+
+
+@pytest.fixture
+def rows(db):
+    rows = steps.requests(3)
+    paying.export(steps.batch_of(rows), by=None)
+    return rows
+
+
+def preview(desk, *lines):
+    text = "\n".join(["单号,金额,状态,失败原因", *lines])
+    return desk.post(PAGE, {"file": SimpleUploadedFile("结果.csv", text.encode("gbk"))})
+
+
+def confirm(desk, shown, **fields):
+    return desk.post(PAGE, {"lines": shown.context["signed"]} | fields, follow=True)
+
+
+def test_results_are_previewed_and_then_marked_once(desk, rows):
+    lines = [f"{rows[0]},1,成功,", f"{rows[1]},1.00,失败,<b>户名不符", f"{rows[2]},1,处理中,"]
+    shown = preview(desk, *lines)
+    assert [figure[1:] for figure in shown.context["figures"]] == [(1, 100), (1, 100), (1, 100), (0, 0)]
+    assert "&lt;b&gt;户名不符" in shown.text
+    assert "tick the box" in confirm(desk, shown).text
+    assert steps.states(rows) == ["batched"] * 3
+    assert "Marked paid: 1. Marked failed: 1." in confirm(desk, shown, vouch="on").text
+    assert steps.states(rows) == ["paid", "failed", "batched"]
+    assert Withdrawal.objects.get(state="failed").reason == "<b>户名不符"
+    assert "Marked paid: 0. Marked failed: 0." in confirm(desk, shown, vouch="on").text
+    assert "This file changes nothing." in preview(desk, *lines).text
+
+
+def test_every_fault_is_named_and_nothing_can_be_confirmed(desk, finance, rows):
+    steps.fund(finance, 300)
+    waiting, unexported, own = (steps.ask(finance) for _ in range(3))
+    steps.batch_of([unexported])
+    paying.export(steps.batch_of([own]), by=None)
+    paying.settle([rows[2].pk], Withdrawal.State.FAILED, by=None)
+    bills = [rows[0], rows[0], UNKNOWN, rows[2], waiting, unexported, own]
+    shown = preview(desk, f"{rows[1]},1.10,成功", *(f"{bill},1,成功" for bill in bills))
+    causes = [
+        "says ¥1.10, but",
+        "also in row 3",
+        UNKNOWN,
+        "opposite",
+        "never exported",
+        "never exported",
+        "own",
+    ]
+    assert all(cause in fault for cause, fault in zip(causes, shown.context["faults"], strict=True))
+    assert 'name="lines"' not in shown.text
+
+
+def test_a_row_that_changed_since_the_preview_stops_the_whole_file(desk, rows):
+    shown = preview(desk, *(f"{row},1,成功" for row in rows))
+    paying.settle([rows[2].pk], Withdrawal.State.FAILED, by=None)
+    assert rows[2].bill_number in confirm(desk, shown).text
+    assert steps.states(rows) == ["batched", "batched", "failed"]
+
+
+def test_an_error_part_way_marks_nothing(desk, rows, monkeypatch):
+    shown, settle = preview(desk, *(f"{row},1,成功" for row in rows)), paying.settle
+    monkeypatch.setattr(paying, "MOST_ROWS", 2)
+    monkeypatch.setattr(
+        paying, "settle", lambda ids, *a, **k: settle(ids, *a, **k) if len(ids) == 2 else 1 / 0
+    )
+    with pytest.raises(ZeroDivisionError):
+        confirm(desk, shown)
+    assert steps.states(rows) == ["batched"] * 3
+
+
+def test_a_damaged_form_or_no_file_is_explained(desk):
+    assert "Choose the file again" in desk.post(PAGE, {"lines": "x"}).text
+    assert "required" in desk.post(PAGE).context["faults"][0].args[0]
