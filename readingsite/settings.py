@@ -1,6 +1,7 @@
 """Operators set the environment or .env; docs/settings.md lists every name."""
 
 import os
+import re
 import secrets
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -31,6 +32,15 @@ SITE_FOOTER_URL = env.str("SITE_FOOTER_URL", "")
 BEAT_INTERVAL = env.int("BEAT_INTERVAL", 10)
 DAILY_WINS_PER_READER = env.int("DAILY_WINS_PER_READER", 20)
 MAX_PACKET_TOTAL = env.int("MAX_PACKET_TOTAL", 20_000)
+_least = re.fullmatch(r"([0-9]{1,6})(?:\.([0-9]{1,2}))?", env.str("MIN_WITHDRAWAL", "").strip() or "1")
+MIN_WITHDRAWAL_FEN = int(_least[1] + (_least[2] or "").ljust(2, "0")) if _least else 0
+if MIN_WITHDRAWAL_FEN < 10:
+    raise ImproperlyConfigured(
+        "MIN_WITHDRAWAL must be an amount in yuan of at least 0.10, such as 1 or 0.30."
+    )
+PAYOUT_RATE = env.int("PAYOUT_RATE", 20)
+if PAYOUT_RATE < 1:
+    raise ImproperlyConfigured("PAYOUT_RATE must be at least 1 call a second.")
 PAGE_CACHE_SECONDS = env.int("PAGE_CACHE_SECONDS", 2)
 METRICS_TOKEN = env.str("METRICS_TOKEN", "")
 

@@ -56,6 +56,10 @@ class Outcome(StrEnum):
     TOO_LATE = "too_late", 409, _("It is too late to undo this here. Ask the site to roll it back.")
 
     REQUESTED = "requested", 201, _("Your withdrawal has been requested.")
+    APPROVED = "approved", 200, _("The withdrawal has been approved.")
+    CANCELLED = "cancelled", 200, _("The withdrawal is cancelled, and the money is back in your wallet.")
+    CONFIRM = "confirm", 200, _("Confirm in WeChat to receive the money.")
+    SETTLED = "settled", 200, _("This withdrawal has its result.")
     INSUFFICIENT_BALANCE = "insufficient_balance", 409, _("The wallet does not hold that much.")
     REQUEST_MISMATCH = "request_mismatch", 409, _("This request was made with another amount or payee.")
     PAYEE_TAKEN = "payee_taken", 409, _("This payee belongs to another account.")
