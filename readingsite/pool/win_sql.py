@@ -32,7 +32,8 @@ GRAB_TERMS = f"""
 """
 TAKE = """
     UPDATE pool_unit
-    SET state = 'won', reader_id = %s, won_at = %s, won_on = %s, place_in_day = %s, channel = %s, address = %s
+    SET state = 'won', reader_id = %s, won_at = %s, won_on = %s, place_in_day = %s,
+        channel = %s, address = %s, event_due = TRUE
     WHERE id = %s AND reward_id = %s AND state = 'free'
 """
 UNIT = "SELECT state, reader_id, amount_fen, code FROM pool_unit WHERE id = %s AND reward_id = %s"
