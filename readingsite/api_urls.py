@@ -6,6 +6,8 @@ from articles.reading.beat_api import BeatView
 from coupons import api as coupons
 from coupons import redemption_api as redemptions
 from readingsite.campaigns import api as campaigns
+from readingsite.hosts import api as hosts
+from readingsite.hosts import session_api as sessions
 from readingsite.reader.arrival_api import ArrivalView
 from readingsite.wallet import api as wallet
 from redpackets import api as packets
@@ -13,6 +15,9 @@ from redpackets import api as packets
 urlpatterns = [
     path("beat/", BeatView.as_view(), name="beat"),
     path("arrivals/", ArrivalView.as_view(), name="arrive"),
+    path("hosts/", hosts.HostsView.as_view()),
+    path("hosts/<str:id>/", hosts.HostView.as_view()),
+    path("sessions/", sessions.SessionsView.as_view()),
     path("articles/", articles.ArticlesView.as_view()),
     path("articles/<str:slug>/readings/", readings.OpenReadingView.as_view(), name="open_reading"),
     path("articles/<str:slug>/stats/", readings.StatsView.as_view()),

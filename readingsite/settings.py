@@ -126,6 +126,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
     "readingsite.core",
     "readingsite.accounts",
+    "readingsite.hosts",
     "articles",
     "readingsite.pool",
     "redpackets",
@@ -138,6 +139,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "readingsite.ops.routes.ops_middleware",
     "django.middleware.security.SecurityMiddleware",
+    "readingsite.hosts.cors.cors_middleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -153,6 +155,7 @@ MIDDLEWARE = [
     "readingsite.core.channels.channel_middleware",
     "articles.reading.visitors.sign_in_merge_middleware",
     "readingsite.core.guard.repeats.OnceMiddleware",
+    "readingsite.core.api.ignored_fields_middleware",
 ]
 ROOT_URLCONF = "readingsite.urls"
 WSGI_APPLICATION = "readingsite.wsgi.application"
@@ -256,10 +259,7 @@ elif any(_wechat.values()):
 # API and admin
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": [
-        "rest_framework.authentication.TokenAuthentication",
-        "rest_framework.authentication.SessionAuthentication",
-    ],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["readingsite.accounts.identity.CallerAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],

@@ -18,6 +18,7 @@ from coupons.models import Shop
 from coupons.redeeming import redeem
 from readingsite.accounts.models import Action
 from readingsite.accounts.roles import ROLES
+from readingsite.hosts.models import Host
 from readingsite.wallet.models import Payee
 from tests.accounts.role_table import ACTIONS, ANYONE, NOBODY, ROUTES
 from tests.campaigns import steps as campaigns
@@ -52,6 +53,7 @@ def things(other_reader):
     reading = Reading.objects.create(article=article, reader=other_reader, opened_at=now, day=now.date())
     redemption = redeem(code=code.code, order_id="1", order_total_fen=1000, by=None).redemption
     withdrawal = ask(other_reader)
+    host = Host.objects.create(name="Blog")
     draft_coupon = make.coupon(publish=False)
     return {
         "admin/r/": f"{ContentType.objects.get_for_model(packet).pk}/{packet.pk}",
@@ -80,6 +82,8 @@ def things(other_reader):
         "admin/wallet/payee/": Payee.objects.get().pk,
         "cashier/": redemption.public_id,
         "api/v1/articles/": article.slug,
+        "admin/hosts/host/": host.pk,
+        "api/v1/hosts/": host.public_id,
         "api/v1/readings/": reading.pk,
         "api/v1/red-packets/": packet.public_id,
         "api/v1/coupons/": coupon.public_id,
