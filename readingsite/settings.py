@@ -256,6 +256,33 @@ if all(_wechat.values()):
 elif any(_wechat.values()):
     raise ImproperlyConfigured("Set both WECHAT_APP_ID and WECHAT_APP_SECRET, or neither.")
 
+# Payment providers. Amounts are in yuan.
+
+WECHAT_APP_ID = env.str("WECHAT_APP_ID", "")
+WECHAT_PAY_MCH_ID = env.str("WECHAT_PAY_MCH_ID", "")
+WECHAT_PAY_SERIAL = env.str("WECHAT_PAY_SERIAL", "")
+WECHAT_PAY_KEY_FILE = env.str("WECHAT_PAY_KEY_FILE", "")
+WECHAT_PAY_API_KEY = env.str("WECHAT_PAY_API_KEY", "")
+WECHAT_PAY_PUBLIC_KEY_FILE = env.str("WECHAT_PAY_PUBLIC_KEY_FILE", "")
+WECHAT_PAY_PUBLIC_KEY_ID = env.str("WECHAT_PAY_PUBLIC_KEY_ID", "")
+WECHAT_PAY_URL = env.str("WECHAT_PAY_URL", "https://api.mch.weixin.qq.com")
+WECHAT_PAY_SCENE_ID = env.str("WECHAT_PAY_SCENE_ID", "1000")
+WECHAT_PAY_SCENE_REPORT = env.str("WECHAT_PAY_SCENE_REPORT", "活动名称=阅读红包,奖励说明=阅读奖励")
+WECHAT_PAY_MAX_TRANSFER = env.int("WECHAT_PAY_MAX_TRANSFER", 200)
+WECHAT_PAY_MAX_READER_DAY = env.int("WECHAT_PAY_MAX_READER_DAY", 2000)
+WECHAT_PAY_MAX_SITE_DAY = env.int("WECHAT_PAY_MAX_SITE_DAY", 50_000)
+ALIPAY_APP_ID = env.str("ALIPAY_APP_ID", "")
+ALIPAY_KEY_FILE = env.str("ALIPAY_KEY_FILE", "")
+ALIPAY_APP_CERT_FILE = env.str("ALIPAY_APP_CERT_FILE", "")
+ALIPAY_PUBLIC_CERT_FILE = env.str("ALIPAY_PUBLIC_CERT_FILE", "")
+ALIPAY_ROOT_CERT_FILE = env.str("ALIPAY_ROOT_CERT_FILE", "")
+ALIPAY_URL = env.str("ALIPAY_URL", "https://openapi.alipay.com/gateway.do")
+ALIPAY_SCENE_NAME = env.str("ALIPAY_SCENE_NAME", "")
+ALIPAY_SCENE_REPORT = env.str("ALIPAY_SCENE_REPORT", "活动名称=阅读红包,奖励说明=阅读奖励")
+ALIPAY_MAX_TRANSFER = env.int("ALIPAY_MAX_TRANSFER", 2000)
+PAYOUT_REMARK = env.str("PAYOUT_REMARK", "阅读红包提现")
+PRETEND_PAYOUTS = env.bool("PRETEND_PAYOUTS", False)
+
 # API and admin
 
 REST_FRAMEWORK = {

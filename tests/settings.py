@@ -14,6 +14,9 @@ SITE_ENV = {
     "DATABASE_URL": services.database.url if services.database else f"sqlite:///{_home}/data/test.sqlite3",
     "REDIS_URL": services.redis.url,
     "REDIS_TIMEOUT": "5",  # A busy test machine is not an outage.
+    # No test may reach a real provider. A stand-in's fixture puts its own address here.
+    "WECHAT_PAY_URL": "",
+    "ALIPAY_URL": "",
 }
 for _name in SETTING_NAMES:
     os.environ.pop(_name, None)
