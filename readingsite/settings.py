@@ -57,7 +57,7 @@ CSRF_TRUSTED_ORIGINS = [SITE_URL]
 TRUSTED_PROXIES = ALLAUTH_TRUSTED_PROXY_COUNT = env.int("TRUSTED_PROXIES", 0)
 HTTPS = _site.scheme == "https"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = HTTPS
-# allauth has conditional unique keys on e-mail addresses, which MySQL skips and this site does not use.
+# allauth has conditional unique keys on e-mail addresses, which MySQL skips. Adding an address checks.
 SILENCED_SYSTEM_CHECKS = ["models.W036"]
 # Django's default turns off the back-forward cache on older iOS, and time on an external article with it.
 SECURE_CROSS_ORIGIN_OPENER_POLICY = None
@@ -118,6 +118,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
     "allauth.socialaccount",
     "allauth.socialaccount.providers.weixin",
     "rest_framework",
@@ -152,6 +153,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "readingsite.accounts.two_factor.TwoFactorGate",
     "readingsite.core.channels.channel_middleware",
     "articles.reading.visitors.sign_in_merge_middleware",
     "readingsite.core.guard.repeats.OnceMiddleware",
@@ -174,6 +176,7 @@ TEMPLATES = [
                 "readingsite.core.pages.site_context",
                 "readingsite.reader.menu.menu_context",
                 "readingsite.accounts.wechat_views.wechat_context",
+                "readingsite.accounts.ways_in.ways_in_context",
             ],
         },
     }
@@ -243,6 +246,29 @@ ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_DEFAULT_HTTP_PROTOCOL = _site.scheme
+ACCOUNT_REAUTHENTICATION_METHODS = {"password", "mfa"}
+ACCOUNT_CHANGE_EMAIL = ACCOUNT_PASSWORD_RESET_BY_CODE_ENABLED = ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
+ACCOUNT_PASSWORD_RESET_BY_CODE_TIMEOUT = 600
+ACCOUNT_EMAIL_SUBJECT_PREFIX = f"[{SITE_NAME}] "
+ACCOUNT_FORMS = {"user_token": "readingsite.accounts.recovery_links.LinkForm"}
+PASSWORD_RESET_TIMEOUT = 86_400  # The life of support's one-time link.
+SUPPORT_CONTACT = env.str("SUPPORT_CONTACT", "")
+SMS_URL = env.str("SMS_URL", "")
+CODES_PER_DAY = env.int("CODES_PER_DAY", 1000)
+CODES_PER_ADDRESS = env.int("CODES_PER_ADDRESS", 50)
+EMAIL_URL = env.str("EMAIL_URL", "")
+if EMAIL_URL:
+    try:
+        _mail = env.email_url_config(EMAIL_URL)
+    except (ImproperlyConfigured, ValueError):
+        raise ImproperlyConfigured("EMAIL_URL must look like smtp+tls://user:password@host:587.") from None
+    vars().update(_mail, EMAIL_FILE_PATH="/" + _mail["EMAIL_FILE_PATH"].lstrip("/"), EMAIL_TIMEOUT=10)
+    _sender = _mail["EMAIL_HOST_USER"] or ""
+    DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "") or (_sender if "@" in _sender else f"noreply@{_host}")
+STAFF_TWO_FACTOR = env.bool("STAFF_TWO_FACTOR", False)
+MFA_ADAPTER = "readingsite.accounts.two_factor.TwoFactorAdapter"
+MFA_TOTP_ISSUER = SITE_NAME
+MFA_TOTP_TOLERANCE = 1
 SOCIALACCOUNT_ADAPTER = "readingsite.accounts.wechat.SocialAdapter"
 SOCIALACCOUNT_PROVIDERS = {}
 _wechat = {"client_id": env.str("WECHAT_APP_ID", ""), "secret": env.str("WECHAT_APP_SECRET", "")}

@@ -14,7 +14,7 @@ from readingsite.core.caches import LimitCache
 from readingsite.core.redis import Breaker
 from tests.support import services
 from tests.support.browser import browser, new_page, page  # noqa: F401
-from tests.support.cast import admin_user, api, cashier, editor, finance, other_reader, reader  # noqa: F401
+from tests.support.cast import admin_user, api, cashier, editor, finance, other_reader, reader, support  # noqa: F401
 from tests.support.editing import desk, read, round_trips  # noqa: F401
 from tests.support.reading import clock  # noqa: F401
 from tests.support.webkit import webkit  # noqa: F401

@@ -20,6 +20,8 @@ OLDEST_DATABASES = {"MariaDB": (10, 6), "MySQL": (8, 0, 16)}
 def check_ranges(**kwargs: Any) -> list[CheckMessage]:
     ranges = {
         "BEAT_INTERVAL": (1, 30),
+        "CODES_PER_ADDRESS": (1, 1_000_000),
+        "CODES_PER_DAY": (1, 100_000_000),
         "DAILY_WINS_PER_READER": (1, 1_000_000_000),
         "MAX_PACKET_TOTAL": (1, 20_000_000),
         "PAGE_CACHE_SECONDS": (0, 60),

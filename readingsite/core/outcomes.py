@@ -46,6 +46,14 @@ class Outcome(StrEnum):
     FROZEN = "frozen", 403, _("This account is frozen. Please contact the site.")
     WECHAT_ONLY = "wechat_only", 403, _("This is only for readers who sign in with WeChat.")
 
+    CODE_SENT = "code_sent", 200, _("A code is on its way. It works for 10 minutes.")
+    WRONG_CODE = "wrong_code", 403, _("That code is wrong or has expired.")
+    PHONE_TAKEN = (
+        "phone_taken",
+        409,
+        _("This number belongs to another account. Sign in with it to use that one."),
+    )
+
     OVER_BUDGET = "over_budget", 409, _("That would cost more than the campaign's budget.")
 
     USABLE = "usable", 200, _("This code can be used.")
