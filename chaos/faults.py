@@ -20,6 +20,7 @@ DECK = [
     ("demote", "Redis"),
     ("exhaust", "MariaDB"),
     ("kill", "mint"),
+    ("kill", "sender"),
     ("wipe", "Redis"),
     ("restore", "Redis"),
     ("restore", "Redis"),
@@ -123,6 +124,7 @@ class Saboteur:
             "flush": [*stack.flushes],
             "settle": [stack.settler],
             "mint": [*stack.minters],
+            "sender": [*stack.senders],
         }
         servers = choices[fault.target]
         return servers[int(fault.pick * len(servers))]

@@ -7,13 +7,14 @@ from collections import Counter
 
 from tqdm import tqdm
 
-from chaos import check_campaigns, check_reading, check_rewards, check_spending, ending
+from chaos import check_campaigns, check_events, check_reading, check_rewards, check_spending, ending
 from chaos.crowd import Crowd
 from chaos.faults import Saboteur
 from chaos.findings import Findings
 from chaos.journal import Journal
 from chaos.stack import Stack
 from chaos.tables import Tables
+from chaos.webhooks import Listeners
 from tools.servers import wait_until
 
 # After every fault the site must do each of these again, so a slow machine does as much as a quick one.
@@ -25,6 +26,11 @@ LEAST |= {"campaign": 0.2}
 
 def run(stack: Stack, *, seed: int, faults: int) -> bool:
     """Prints what happened, and returns whether all was well."""
+    with (listeners := Listeners(stack, seed)).listening():
+        return _run(stack, listeners, seed, faults)
+
+
+def _run(stack: Stack, listeners: Listeners, seed: int, faults: int) -> bool:
     journal, saboteur = Journal([site.port for site in stack.sites]), Saboteur(stack)
     crowd, tables, found = Crowd(journal), Tables(stack.database), Findings()
     watch, started = check_reading.Watch(tables, found), time.monotonic()
@@ -50,11 +56,13 @@ def run(stack: Stack, *, seed: int, faults: int) -> bool:
             loop.stop()
         ending.rewind(journal, crowd, saboteur)
         ending.drain(journal, crowd, stack)
+        listeners.drain()
     except TimeoutError as error:
         found.breaches.append(f"The site did not recover. {error}")
     else:
         check_rewards.check(journal, tables, saboteur.losses, found)
         check_campaigns.check(journal, tables, found)
+        check_events.check(listeners, tables, found)
         check_spending.check(journal, tables, found)
         ahead = check_reading.check(
             journal, watch, check_reading.Exposure(saboteur.losses, stack.whole_flushes())

@@ -1,4 +1,4 @@
-"""The processes under test: MariaDB, Redis, two web servers, two flushes, two minters and a settler."""
+"""The processes under test: MariaDB, Redis, a settler, and two each of web server, flush, minter, sender."""
 
 import re
 import subprocess
@@ -35,10 +35,11 @@ class Stack:
     flushes: list[Loop]
     settler: Loop
     minters: list[Loop]
+    senders: list[Loop]
 
     @property
     def loops(self) -> list[Loop]:
-        return [*self.flushes, self.settler, *self.minters]
+        return [*self.flushes, self.settler, *self.minters, *self.senders]
 
     def whole_flushes(self) -> list[tuple[float, float]]:
         """When each flush of everything that succeeded began and ended."""
@@ -54,10 +55,11 @@ class Stack:
 
 @contextmanager
 def running_stack(rig: Rig, *, without: str) -> Iterator[Stack]:
-    rig.env["CHAOS_WITHOUT"] = without
+    rig.env |= {"CHAOS_WITHOUT": without, "WEBHOOK_ALLOW_PRIVATE": "true"}
     with ExitStack() as servers:
         sites = [servers.enter_context(rig.site(SETTINGS)) for _ in range(2)]
         commands = ["flush_reading --idle=2", "flush_reading --all", "settle_rewards --hold=3"]
         *flushes, settler = [servers.enter_context(Loop(sites[0], *line.split())) for line in commands]
         minters = [servers.enter_context(Loop(site, "mint_rewards")) for site in sites]
-        yield Stack(rig.database, rig.redis, sites, flushes, settler, minters)
+        senders = [servers.enter_context(Loop(site, "send_webhooks")) for site in sites]
+        yield Stack(rig.database, rig.redis, sites, flushes, settler, minters, senders)

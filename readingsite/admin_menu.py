@@ -72,6 +72,7 @@ MENU = [
             model(_("Accounts"), "person", "accounts.user"),
             model(_("Roles"), "badge", "auth.group"),
             model(_("API tokens"), "key", "accounts.apitoken"),
+            model(_("Webhooks"), "webhook", "events.webhook"),
             model(_("Action log"), "history", "accounts.action"),
         ],
     },

@@ -8,6 +8,7 @@ from coupons import redemption_api as redemptions
 from readingsite.campaigns import api as campaigns
 from readingsite.hosts import api as hosts
 from readingsite.hosts import session_api as sessions
+from readingsite.events import api as events
 from readingsite.reader.arrival_api import ArrivalView
 from readingsite.wallet import api as wallet
 from redpackets import api as packets
@@ -30,6 +31,8 @@ urlpatterns = [
     path("coupons/<slug:id>/claim/", coupons.ClaimView.as_view(), name="grab_coupon"),
     path("campaigns/", campaigns.CampaignsView.as_view()),
     path("campaigns/<slug:slug>/", campaigns.CampaignView.as_view()),
+    path("webhooks/", events.WebhooksView.as_view()),
+    path("events/", events.EventsView.as_view()),
     path("redemptions/", redemptions.RedemptionsView.as_view()),
     path("redemptions/quote/", redemptions.QuoteView.as_view()),
     path("redemptions/<slug:id>/rollback/", redemptions.RollbackView.as_view()),

@@ -43,6 +43,7 @@ if PAYOUT_RATE < 1:
     raise ImproperlyConfigured("PAYOUT_RATE must be at least 1 call a second.")
 PAGE_CACHE_SECONDS = env.int("PAGE_CACHE_SECONDS", 2)
 METRICS_TOKEN = env.str("METRICS_TOKEN", "")
+WEBHOOK_ALLOW_PRIVATE = env.bool("WEBHOOK_ALLOW_PRIVATE", False)
 
 # The address, and all that follows from it
 
@@ -134,6 +135,7 @@ INSTALLED_APPS = [
     "coupons",
     "readingsite.wallet",
     "readingsite.campaigns",
+    "readingsite.events",
     "readingsite.reports",
     "readingsite.brand",
 ]

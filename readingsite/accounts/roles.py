@@ -55,6 +55,7 @@ ROLES = {
         "wallet.release_payee",
         "reports.view_reward_reports",
         "reports.view_books",
+        "events.view_event",
     ],
     CASHIER: ["coupons.add_redemption", "coupons.change_redemption"],
 }

@@ -55,6 +55,7 @@ class Outcome(StrEnum):
     )
 
     OVER_BUDGET = "over_budget", 409, _("That would cost more than the campaign's budget.")
+    UNKNOWN_EVENT = "unknown_event", 410, _("That event is not in the feed, so you may have missed others.")
 
     USABLE = "usable", 200, _("This code can be used.")
     REDEEMED = "redeemed", 201, _("The code has been redeemed.")

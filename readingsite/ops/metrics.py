@@ -12,6 +12,7 @@ from readingsite.core import clock, counters
 from readingsite.core.models import Job
 from readingsite.core.redis import RedisDown
 from readingsite.core.sql import SQL_FAILURES
+from readingsite.events.metrics import webhook_figures
 from readingsite.pool.loading import pool_of
 from readingsite.pool.models import Reward
 from readingsite.pool.survey import survey
@@ -25,7 +26,7 @@ class SiteCollector(Collector):
     def collect(self) -> Iterator[Metric]:
         yield from counters.collect()
         redis_up = database_up = True
-        for figures in (_reading, _jobs, _rewards):
+        for figures in (_reading, _jobs, _rewards, webhook_figures):
             try:
                 yield from figures()
             except RedisDown:

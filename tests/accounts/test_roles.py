@@ -19,6 +19,7 @@ from coupons.redeeming import redeem
 from readingsite.accounts.models import Action
 from readingsite.accounts.roles import ROLES
 from readingsite.hosts.models import Host
+from readingsite.events.models import Webhook
 from readingsite.wallet.models import Payee
 from tests.accounts.role_table import ACTIONS, ANYONE, NOBODY, ROUTES
 from tests.campaigns import steps as campaigns
@@ -54,6 +55,7 @@ def things(other_reader):
     redemption = redeem(code=code.code, order_id="1", order_total_fen=1000, by=None).redemption
     withdrawal = ask(other_reader)
     host = Host.objects.create(name="Blog")
+    webhook = Webhook.objects.create(url="https://receiver.invalid/", events=[], is_on=False)
     draft_coupon = make.coupon(publish=False)
     return {
         "admin/r/": f"{ContentType.objects.get_for_model(packet).pk}/{packet.pk}",
@@ -80,6 +82,8 @@ def things(other_reader):
         "admin/wallet/withdrawal/": withdrawal.pk,
         "admin/wallet/batch/": batch_of([withdrawal]).pk,
         "admin/wallet/payee/": Payee.objects.get().pk,
+        "admin/events/webhook/": webhook.pk,
+        "admin/events/delivery/": webhook.deliveries.create(due_at=now).pk,
         "cashier/": redemption.public_id,
         "api/v1/articles/": article.slug,
         "admin/hosts/host/": host.pk,

@@ -15,6 +15,7 @@ from readingsite.core import redis_health
 from readingsite.core.commands import Stop, stop_signal
 from readingsite.core.redis import RedisDown
 from readingsite.demo import editor, private_redis, processes
+from readingsite.demo.receiver import sample_webhook
 from readingsite.demo.sample_campaign import offer_campaign
 from readingsite.demo.sample_rewards import offer_rewards
 from readingsite.demo.samples import add_samples
@@ -53,6 +54,7 @@ class Command(BaseCommand):
                     self.say(FAKEREDIS_COSTS)
                 stack.enter_context(processes.own_redis(program))
             self.prepare()
+            stack.enter_context(sample_webhook(self.say))
             try:
                 self.run_until(stop, address, port)
             finally:

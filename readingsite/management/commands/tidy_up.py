@@ -3,16 +3,18 @@ from typing import Any
 from django.contrib.sessions.backends.cached_db import SessionStore
 
 from readingsite.core.commands import WorkerCommand
+from readingsite.events import feed
 from readingsite.reports.empty_readings import prune_empty_readings
 from readingsite.reports.failures import Failures
 
 
 class Command(WorkerCommand):
-    help = "Deletes what nobody needs any more: expired sessions, and visitors' old empty readings."
+    help = "Deletes what nobody needs any more: expired sessions, old events, and visitors' old empty readings."
     pause_seconds = 3600
 
     def step(self, **options: Any) -> str:
         SessionStore.clear_expired()
+        feed.prune()
         failures = Failures()
         deleted = prune_empty_readings(failures)
         failures.raise_any()
