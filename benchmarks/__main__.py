@@ -36,6 +36,7 @@ BENCHMARKS = {
     "flush": "flushing.run",
     "flush-million": "flushing.at_scale",
     "campaign-report": "campaign_report.run",
+    "import": "importing.run",
     "reports": "reports.run",
 }
 

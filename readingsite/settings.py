@@ -130,6 +130,7 @@ INSTALLED_APPS = [
     "readingsite.accounts",
     "readingsite.hosts",
     "articles",
+    "articles.importing",
     "readingsite.pool",
     "redpackets",
     "coupons",
