@@ -67,6 +67,7 @@ ROUTES = {
     **model("coupons/shop", OFFICE),
     **model("wallet/withdrawal", FINANCE, **PAYING_BUTTONS),
     **model("wallet/batch", FINANCE, export=(NOBODY, FINANCE)),
+    "admin/wallet/batch/results/": FINANCE,
     **model("wallet/payee", FINANCE, release=FINANCE),
     **model("events/webhook", NOBODY, send_test=NOBODY, resend_all=NOBODY, rotate=NOBODY),
     **model("events/delivery", NOBODY, resend=NOBODY),
