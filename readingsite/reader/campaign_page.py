@@ -60,7 +60,7 @@ def _to_read(prizes: list[Prize]) -> list[Article]:
     rewards = [each.reward for each in sorted(prizes, key=lambda prize: prize.plan.is_once) if each.is_today]
     found = [article for reward in rewards for article in reward.to_read if article.is_published]
     if not found or any(reward.any_article for reward in rewards):
-        found += Article.objects.published().defer("body").order_by("-published_at", "-pk")[:MOST_TO_READ]
+        found += Article.objects.listed().defer("body").order_by("-published_at", "-pk")[:MOST_TO_READ]
     return list(dict.fromkeys(found))
 
 

@@ -15,4 +15,4 @@ def read_next(reward: Reward) -> Article | None:
         for article in other.to_read:
             if article.is_published and article.pk not in own:
                 return article
-    return Article.objects.published().exclude(pk__in=own).defer("body").order_by("-published_at").first()
+    return Article.objects.listed().exclude(pk__in=own).defer("body").order_by("-published_at").first()
