@@ -57,7 +57,7 @@ class PlanInline(StackedInline):
             ("listed", "wechat_only"),
         ]
         return [
-            (None, {"fields": [("title", "stock"), ("kind", "repeat")]}),
+            (None, {"fields": ["title", "repeat", ("kind", "stock")]}),
             (None, {"fields": ["at", ("first_day", "last_day")], "classes": ["plan-daily"]}),
             (
                 None,
@@ -89,7 +89,7 @@ class CampaignAdmin(Admin):
     form = CampaignForm
     inlines = [PlanInline]
     fieldsets = [
-        (None, {"fields": [("title", "slug"), ("starts_on", "ends_on"), "budget_fen", "rules", "cover"]})
+        (None, {"fields": ["title", "slug", ("starts_on", "ends_on"), "budget_fen", "rules", "cover"]})
     ]
     list_display = ["title", "state", "starts_on", "ends_on", "most", "limit"]
     search_fields = ["title", "slug"]

@@ -50,7 +50,7 @@ def calendar(campaign: Campaign) -> list[CalendarEntry]:
         for day in plan.days:
             if (plan.pk, day) not in made and (state := _unmade(plan, day, day in to_come)):
                 entries.append(CalendarEntry(plan, day, state))
-    return sorted(entries, key=lambda entry: (entry.opens_at, entry.plan.pk))
+    return sorted(entries, key=lambda entry: (not entry.plan.is_once, entry.opens_at, entry.plan.pk))
 
 
 def _unmade(plan: Plan, day: date, to_come: bool) -> str | None:

@@ -18,7 +18,7 @@ from rest_framework.views import APIView
 from coupons.api import NewCouponSerializer
 from readingsite.campaigns import budget, checks, steps
 from readingsite.campaigns.models import MOST_PLANS, Campaign, Plan
-from readingsite.core.api import YuanField, refusals, staff_with, validated
+from readingsite.core.api import StrictSerializer, YuanField, refusals, staff_with, validated
 from readingsite.core.channels import share_link
 from readingsite.core.guard.fingerprints import fingerprint
 from readingsite.core.guard.forms import validate_year
@@ -30,14 +30,7 @@ from redpackets.api import NewPacketSerializer
 KINDS = {"red-packet": Plan.Kind.PACKET, "coupon": Plan.Kind.COUPON}
 
 
-class NoOtherFields(serializers.Serializer):
-    def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, Mapping) and (unknown := data.keys() - self.fields.keys()):
-            raise serializers.ValidationError({name: [_("There is no such field.")] for name in unknown})
-        return super().to_internal_value(data)
-
-
-class PlanSerializer(NoOtherFields):
+class PlanSerializer(StrictSerializer):
     """A reward's body, less the times that the campaign gives it."""
 
     opens_at = closes_at = read_since = request_id = None
@@ -90,7 +83,7 @@ class PlanField(serializers.Field):
         return FORMS[kind]().run_validation(data)
 
 
-class NewCampaignSerializer(NoOtherFields):
+class NewCampaignSerializer(StrictSerializer):
     slug = serializers.SlugField(max_length=80)
     title = serializers.CharField(max_length=100)
     rules = serializers.CharField(max_length=5000, required=False, allow_blank=True)

@@ -143,9 +143,14 @@ def campaign_report(campaign: Campaign, period: Period) -> Report:
     return_chart, return_table = returns(summaries, [day for day in days if day <= timezone.localdate()])
     streak_charts, streak_tables = drop_offs(campaign, summaries)
     totals, day, channel = _cells(_total(places.values())), (_("Day"), TEXT), (_("Channel"), TEXT)
+    # Or more seem to have qualified than read.
+    notes = dict.fromkeys([_("Qualified"), _("Won")], _("A person counts once for each reward"))
     return Report(
         [
-            *(Figure(*column, value) for column, value in zip(columns, totals, strict=True)),
+            *(
+                Figure(label, kind, value, notes.get(label, ""))
+                for (label, kind), value in zip(columns, totals, strict=True)
+            ),
             Figure(_("Budget"), MONEY, budget),
             Figure(_("Budget spent"), PERCENT, ratio(100 * spent_fen, campaign.budget_fen)),
         ],
