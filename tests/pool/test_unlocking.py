@@ -124,6 +124,25 @@ def test_a_streak_starts_again_after_a_missed_day_and_stays_reached(phone, read,
     assert_wins(phone, streak)
 
 
+def test_unsaved_time_that_redis_lost_comes_back_with_an_open_pages_next_beat(phone, noon):
+    articles = [make.article(), make.article()]
+    since = {"read_since": timezone.now()}
+    series, streak = packet(articles=articles, each=True, **since), packet(any_article=True, streak_days=2)
+    for article, flushes in zip(articles, (True, False), strict=True):
+        noon.shift(DAY)
+        tab = Tab(phone, article)
+        noon.shift(60)
+        tab.beat(total=60)
+        if flushes:
+            run("flush_reading", "--all")
+    assert offer(phone, series)["stage"] == offer(phone, streak)["stage"] == "ready"
+    redis.client().flushdb()
+    assert needed(phone, series) == needed(phone, streak) == 60
+    tab.beat(total=60)
+    assert_wins(phone, series)
+    assert_wins(phone, streak)
+
+
 def test_one_arrival_keeps_rewards_with_different_starts_and_articles_apart(phone, read):
     here, other = make.article(), make.article()
     read(phone, here, 1)
