@@ -55,6 +55,7 @@ def manage(*arguments: str) -> subprocess.Popen:
     env = os.environ | {
         "READINGSITE_HOME": str(settings.HOME),
         "SITE_URL": settings.SITE_URL,
+        "PRETEND_PAYOUTS": "true",
         "PYTHONPATH": str(settings.PACKAGE_DIR.parent),
     }
     command = [sys.executable, "-P", "-m", "readingsite", *arguments, "--verbosity=0"]
