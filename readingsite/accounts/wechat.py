@@ -18,15 +18,20 @@ from django.utils.translation import gettext as _
 
 from readingsite.accounts.adapter import note_origin
 from readingsite.accounts.models import User
+from readingsite.accounts.wechat_people import PROVIDER, has_unionid, holder_of, openid_of
 
 logger = logging.getLogger(__name__)
 
-PROVIDER = "weixin"
 NICKNAME_LENGTH = 64
 
 
 def has_wechat(user: Any) -> bool:
     return user.is_authenticated and user.socialaccount_set.filter(provider=PROVIDER).exists()
+
+
+def new_username() -> str:
+    """A nickname is neither unique nor a valid username, and an openid is not for other eyes."""
+    return f"wx{secrets.token_hex(6)}"
 
 
 class WeChatApi(WeixinOAuth2Adapter):
@@ -47,6 +52,9 @@ class WeChatApi(WeixinOAuth2Adapter):
             raise ProviderException(f"errcode {profile.get('errcode')}: {profile.get('errmsg')}")
         # Nothing else of the profile is used, so nothing else is kept.
         kept = {"openid": profile["openid"], "nickname": (profile.get("nickname") or "").strip()}
+        kept["app_id"] = app.client_id
+        if unionid := profile.get("unionid") or grant.get("unionid"):
+            kept["unionid"] = unionid
         return self.get_provider().sociallogin_from_response(request, kept)
 
 
@@ -56,15 +64,24 @@ def _nickname(sociallogin: Any) -> str:
 
 class SocialAdapter(DefaultSocialAccountAdapter):
     def populate_user(self, request: HttpRequest, sociallogin: Any, data: Any) -> User:
-        # A nickname is neither unique nor a valid username, and an openid is not for other eyes.
-        sociallogin.user.username = f"wx{secrets.token_hex(6)}"
+        sociallogin.user.username = new_username()
         sociallogin.user.nickname = _nickname(sociallogin)
         return sociallogin.user
 
     def pre_social_login(self, request: HttpRequest, sociallogin: Any) -> None:
+        account, user = sociallogin.account, request.user
+        if not sociallogin.is_existing and (holder := holder_of(account.extra_data.get("unionid"))):
+            # They came by a mini-program first.
+            key = {"provider": PROVIDER, "uid": account.uid}
+            holder.socialaccount_set.get_or_create(**key, defaults={"extra_data": account.extra_data})  # type: ignore[attr-defined]
+            sociallogin.lookup()
         if sociallogin.is_existing:
             User.objects.filter(pk=sociallogin.user.pk).update(nickname=_nickname(sociallogin))
-        elif sociallogin.state.get("process") == "connect" and has_wechat(request.user):
+        elif (
+            sociallogin.state.get("process") == "connect"
+            and user.pk
+            and (openid_of(user) or has_unionid(user))
+        ):
             messages.error(request, _("This account is already connected to another WeChat account."))
             raise ImmediateHttpResponse(redirect("socialaccount_connections"))
 

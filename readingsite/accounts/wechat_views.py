@@ -11,7 +11,8 @@ from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from readingsite.accounts.wechat import PROVIDER, WeChatApi, has_wechat
+from readingsite.accounts.wechat import WeChatApi
+from readingsite.accounts.wechat_people import PROVIDER, openid_of
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -53,4 +54,4 @@ def cancelled(request: HttpRequest) -> HttpResponse:
 @login_required
 def connection(request: HttpRequest) -> HttpResponse:
     """There is no way to disconnect: one WeChat account could then qualify any number of accounts."""
-    return render(request, "socialaccount/connections.html", {"connected": has_wechat(request.user)})
+    return render(request, "socialaccount/connections.html", {"connected": bool(openid_of(request.user))})
