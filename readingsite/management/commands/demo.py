@@ -20,6 +20,7 @@ from readingsite.demo.sample_campaign import offer_campaign
 from readingsite.demo.sample_rewards import offer_rewards
 from readingsite.demo.samples import add_samples
 from readingsite.management.listening import between, free_address
+from readingsite.wallet.payouts.providers import pretend
 
 FAKEREDIS_COSTS = (
     "Neither redis-server nor valkey-server is on PATH, so fakeredis stands in. It is many times slower,\n"
@@ -78,6 +79,7 @@ class Command(BaseCommand):
                 private_redis.connect(settings.REDIS_URL).flushall()  # Its ids were another database's.
             self.say("Adding sample content...")
             add_samples()
+            pretend.ledger().mkdir(exist_ok=True)
         offer_rewards()
         offer_campaign()
 
