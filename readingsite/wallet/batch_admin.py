@@ -1,5 +1,6 @@
 import re
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
@@ -17,6 +18,7 @@ from readingsite.core.exports import FORMATS, export
 from readingsite.core.money import price, yuan
 from readingsite.core.outcomes import Refused
 from readingsite.wallet import paying
+from readingsite.wallet.bank_results.page import results_page
 from readingsite.wallet.models import Batch, Withdrawal
 from readingsite.wallet.states import HELD
 
@@ -57,7 +59,12 @@ class BatchAdmin(ReadOnlyAdmin):
 
     def get_urls(self) -> list[Any]:
         view = self.admin_site.admin_view(self.download)
-        return [path("<str:object_id>/export/", view, name="wallet_batch_export"), *super().get_urls()]
+        results = self.admin_site.admin_view(partial(results_page, self))
+        return [
+            path("results/", results, name="wallet_batch_results"),
+            path("<str:object_id>/export/", view, name="wallet_batch_export"),
+            *super().get_urls(),
+        ]
 
     @admin.display(description=_("batch"), ordering="pk")
     def name(self, batch: Batch) -> str:
