@@ -16,8 +16,6 @@ from redpackets import split as splits
 
 MOST_SHARES = 100_000
 TRIAL_SHARES = 3000
-# The wallet's LEAST_FEN, which packets may not import.
-LEAST_WITHDRAWAL_FEN = 100
 
 
 class RedPacket(Reward):
@@ -88,7 +86,7 @@ class RedPacket(Reward):
 
     def small_shares_warning(self) -> str:
         """Empty unless most shares would be under the smallest withdrawal. It may be unsaved, but valid."""
-        least_fen = LEAST_WITHDRAWAL_FEN
+        least_fen = settings.MIN_WITHDRAWAL_FEN
         # A trial split, of a sample if it is large, and seeded so that the figure holds still.
         tried = min(self.stock, TRIAL_SHARES)
         amounts = self._divide(self.total_fen * tried // self.stock, tried, Random(0))

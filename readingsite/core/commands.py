@@ -48,6 +48,7 @@ class WorkerCommand(BaseCommand):
     """One step for cron, or with --loop the same step until it is told to stop."""
 
     pause_seconds = 10
+    stop = Stop()  # A long step looks at this, so as to end early.
     requires_system_checks = []  # They import every view, which a job run each minute does not need.
 
     def step(self, **options: Any) -> str:
@@ -64,6 +65,7 @@ class WorkerCommand(BaseCommand):
         self.repeat(partial(self.run_once, options), until=stop_signal())
 
     def repeat(self, run: Callable[[], None], *, until: Stop) -> None:
+        self.stop = until
         while not until.is_set():
             refresh_connection()
             try:

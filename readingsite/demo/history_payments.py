@@ -13,9 +13,9 @@ from readingsite.core.sql import exact_key
 from readingsite.pool.models import Reversal, Unit
 from readingsite.reports.periods import midnight
 from readingsite.wallet import paying
-from readingsite.wallet.models import LEAST_FEN, Batch, Payee, Withdrawal
+from readingsite.wallet.models import Batch, Payee, Withdrawal
 from readingsite.wallet.reversing import reverse_share
-from readingsite.wallet.withdrawing import withdraw
+from readingsite.wallet.withdrawing import least_fen, withdraw
 from redpackets.models import Share
 
 State = Withdrawal.State
@@ -56,7 +56,7 @@ def add_redemptions(dice: random.Random, coupons: list[Coupon]) -> None:
 
 def add_payments(readers: list[User], today: date) -> None:
     logged = Action.objects.filter(done_at__gte=timezone.now())
-    share: Any = Share.objects.filter(reader__in=readers, amount_fen__gte=LEAST_FEN).earliest("won_at")
+    share: Any = Share.objects.filter(reader__in=readers, amount_fen__gte=least_fen()).earliest("won_at")
     at = share.won_at + timedelta(days=3)
     reversal = reverse_share(share, by=None, reason="Sample: a second account of the same person")
     Reversal.objects.filter(pk=reversal.pk).update(reversed_at=at)
@@ -70,7 +70,7 @@ def add_payments(readers: list[User], today: date) -> None:
 def _payday(readers: list[User], at: datetime, states: list[Withdrawal.State]) -> None:
     shares = Share.objects.filter(reader__in=readers, won_at__lt=at, reversal=None)
     untouched = shares.exclude(reader__in=Withdrawal.objects.values("reader"))
-    wallets = untouched.values_list("reader").annotate(fen=Sum("amount_fen")).filter(fen__gte=LEAST_FEN)
+    wallets = untouched.values_list("reader").annotate(fen=Sum("amount_fen")).filter(fen__gte=least_fen())
     by_id = {reader.pk: reader for reader in readers}
     ids: dict[Withdrawal.State, list[int]] = {state: [] for state in State}
     for (pk, fen), state in zip(wallets.order_by("reader"), states, strict=False):

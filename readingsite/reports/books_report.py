@@ -24,6 +24,7 @@ def books_report(books: Books, period: Period) -> Report:
         _("Free"): books.free_fen,
         _("In wallets"): books.in_wallets_fen,
         _("Being paid"): books.being_paid_fen,
+        _("With the provider"): books.with_provider_fen,
         _("Paid"): books.paid_fen,
         _("Reversed"): books.reversed_fen,
     }

@@ -1,18 +1,33 @@
 from typing import Any
 
 from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from readingsite.core.api import AnswerSerializer, YuanField, answer, refusals, validated
-from readingsite.core.outcomes import Outcome
+from readingsite.core.api import (
+    NO_STORE,
+    AnswerSerializer,
+    StrictSerializer,
+    YuanField,
+    answer,
+    refusals,
+    staff_with,
+    validated,
+)
+from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.sql import one_snapshot
+from readingsite.wallet import paying, withdrawing
 from readingsite.wallet.balance import balance_fen
-from readingsite.wallet.models import PAYEE_LENGTH_LIMIT, Withdrawal
-from readingsite.wallet.payees import clean_payee
-from readingsite.wallet.withdrawing import REQUEST_ID_LENGTH_LIMIT, validate_amount, withdraw
+from readingsite.wallet.models import NAME_LENGTH_LIMIT, PAYEE_LENGTH_LIMIT, Method, Withdrawal
+from readingsite.wallet.payees import clean_payee, clean_real_name
+from readingsite.wallet.payouts import providers
+from readingsite.wallet.payouts.collecting import collect
+from readingsite.wallet.states import Obstacle
+from readingsite.wallet.withdrawing import REQUEST_ID_LENGTH_LIMIT, withdraw
 
 WITHDRAWAL_REFUSALS = refusals(
     *(Outcome.INSUFFICIENT_BALANCE, Outcome.REQUEST_MISMATCH, Outcome.FROZEN),
@@ -20,13 +35,31 @@ WITHDRAWAL_REFUSALS = refusals(
 )
 
 
+class PayoutMethodSerializer(serializers.Serializer):
+    method = serializers.ChoiceField(Method.values)
+    least = YuanField()
+    most = YuanField(allow_null=True)
+    most_a_day = YuanField(allow_null=True)
+
+
 class WalletSerializer(serializers.Serializer):
     balance = YuanField()
+    methods = PayoutMethodSerializer(
+        many=True, help_text="The ways in which this site pays, with their limits."
+    )
 
 
 class NewWithdrawalSerializer(serializers.Serializer):
-    amount = YuanField(source="amount_fen", validators=[validate_amount], help_text="At least 1.00.")
-    payee = serializers.CharField(max_length=PAYEE_LENGTH_LIMIT, help_text="The account to be paid.")
+    amount = YuanField(source="amount_fen", help_text="Within the limits that `me/wallet/` gives.")
+    method = serializers.ChoiceField(Method.values, default=Method.MANUAL.value)
+    payee = serializers.CharField(
+        max_length=PAYEE_LENGTH_LIMIT,
+        required=False,
+        help_text="The account to be paid. Needed, except for `wechat`.",
+    )
+    real_name = serializers.CharField(
+        max_length=NAME_LENGTH_LIMIT, required=False, allow_blank=True, help_text="Needed for `alipay`."
+    )
     request_id = serializers.CharField(
         max_length=REQUEST_ID_LENGTH_LIMIT, help_text="Yours to choose. Send the same one when you retry."
     )
@@ -34,15 +67,52 @@ class NewWithdrawalSerializer(serializers.Serializer):
     def validate_payee(self, typed: str) -> str:
         return clean_payee(typed)
 
+    def validate_real_name(self, typed: str) -> str:
+        return clean_real_name(typed)
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        if given["method"] == Method.WECHAT:
+            unwanted = [_("Leave this out: it goes to the reader's own WeChat.")]
+            faults = {name: unwanted for name in ("payee", "real_name") if given.get(name)}
+        else:
+            needed = ("payee", "real_name") if given["method"] == Method.ALIPAY else ("payee",)
+            faults = {name: [self.error_messages["required"]] for name in needed if not given.get(name)}
+        if faults:
+            raise serializers.ValidationError(faults)
+        return given
+
 
 class WithdrawalSerializer(serializers.Serializer):
     id = serializers.CharField(source="bill_number")
     amount = YuanField(source="amount_fen")
     state = serializers.ChoiceField(Withdrawal.State.values)
+    method = serializers.ChoiceField(Method.values)
 
 
 class RequestedSerializer(AnswerSerializer, WithdrawalSerializer):
     pass
+
+
+class CollectedSerializer(RequestedSerializer):
+    package_info = serializers.CharField(required=False, help_text="While the reader has yet to confirm.")
+    bridge = serializers.DictField(
+        child=serializers.CharField(), required=False, help_text="The arguments of `requestMerchantTransfer`."
+    )
+
+
+def _limits(method: str) -> dict[str, Any]:
+    limits = withdrawing.limits_of(method)
+    return {
+        "method": method,
+        "least": withdrawing.least_fen(method),
+        "most": withdrawing.most_fen(method),
+        "most_a_day": limits and limits.reader_day_fen,
+    }
+
+
+def _own(request: Any, bill_number: str) -> Withdrawal:
+    validated(StrictSerializer, request)
+    return get_object_or_404(Withdrawal, reader=request.user.pk, bill_number=bill_number)
 
 
 class WalletView(APIView):
@@ -51,7 +121,8 @@ class WalletView(APIView):
         """What the reader can withdraw."""
         with one_snapshot():
             balance = balance_fen(request.user.pk)
-        return Response(WalletSerializer({"balance": balance}).data, headers={"Cache-Control": "no-store"})
+        methods = [_limits(method) for method in (*providers.turned_on(), Method.MANUAL)]
+        return Response(WalletSerializer({"balance": balance, "methods": methods}).data, headers=NO_STORE)
 
 
 class WithdrawalsView(APIView):
@@ -65,3 +136,52 @@ class WithdrawalsView(APIView):
         return answer(
             Outcome.REQUESTED, status=201 if is_new else 200, **WithdrawalSerializer(withdrawal).data
         )
+
+
+STEP_ANSWERS = {200: RequestedSerializer, **refusals(Outcome.WRONG_STATE)}
+
+
+class WithdrawalView(APIView):
+    @extend_schema(responses={200: WithdrawalSerializer, **refusals()})
+    def get(self, request: Any, id: str) -> Response:
+        """How one of the reader's withdrawals stands."""
+        return Response(WithdrawalSerializer(_own(request, id)).data, headers=NO_STORE)
+
+
+class CancelView(APIView):
+    @extend_schema(request=None, responses=STEP_ANSWERS)
+    def post(self, request: Any, id: str) -> HttpResponse:
+        """Takes a request back, while nobody has approved or batched it. A repeat gets 200."""
+        row = _own(request, id)
+        withdrawing.cancel(row, by=request.user)
+        row.refresh_from_db()
+        return answer(Outcome.CANCELLED, **WithdrawalSerializer(row).data)
+
+
+class CollectView(APIView):
+    @extend_schema(request=None, responses={**STEP_ANSWERS, 200: CollectedSerializer})
+    def post(self, request: Any, id: str) -> HttpResponse:
+        """Makes an approved withdrawal's WeChat transfer. Repeat it to learn the result."""
+        row, bridge = collect(_own(request, id))
+        described = WithdrawalSerializer(row).data
+        if row.state == Withdrawal.State.SENDING:
+            return answer(Outcome.CONFIRM, **described, package_info=row.transfer.package_info, bridge=bridge)
+        return answer(Outcome.SETTLED, **described)
+
+
+class ApproveView(APIView):
+    permission_classes = staff_with("wallet.pay_withdrawal")
+
+    @extend_schema(request=None, responses=STEP_ANSWERS)
+    def post(self, request: Any, id: str) -> HttpResponse:
+        """Approves somebody else's withdrawal. A repeat gets 200, with the present `state`."""
+        validated(StrictSerializer, request)
+        row = get_object_or_404(Withdrawal, bill_number=id)
+        if row.reader_id == request.user.pk:
+            raise Refused(Outcome.FORBIDDEN, _("This is your own, so someone else must do it."))
+        left_out = paying.approve([row.pk], by=request.user)
+        row.refresh_from_db()
+        if not row.approved_at:
+            why = next(iter(left_out), Obstacle.SETTLED).label
+            raise Refused(Outcome.WRONG_STATE, _("It cannot be approved: %(why)s.") % {"why": why})
+        return answer(Outcome.APPROVED, **WithdrawalSerializer(row).data)

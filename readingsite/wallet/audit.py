@@ -9,18 +9,31 @@ from readingsite.core.money import price
 from readingsite.pool.models import Reversal
 from readingsite.wallet.balance import STANDING_FEN
 from readingsite.wallet.books import books
-from readingsite.wallet.models import LEAST_FEN, ROUTE_FAULTS, Batch, Payee, Withdrawal
+from readingsite.wallet.models import BY_PROVIDER, LEAST_FEN, ROUTE_FAULTS, Batch, Payee, Withdrawal
 from readingsite.wallet.payee_keys import key_of
+from readingsite.wallet.states import UNEXPLAINED
 from redpackets.models import Share
 
 State = Withdrawal.State
 MISFITS = {
     "awaits review but is in a batch": Q(state=State.REQUESTED, batch__isnull=False),
-    "went to payment without a batch": Q(state__in=[State.BATCHED, State.PAID, State.FAILED], batch=None),
+    "went to payment without a batch": Q(state__in=[State.BATCHED, State.PAID, State.FAILED], batch=None)
+    & ~BY_PROVIDER,
+    "went both to a provider and into a batch": ROUTE_FAULTS["withdrawal_by_file_and_provider"],
+    "went to a provider without approval or a method": ROUTE_FAULTS["withdrawal_sent_unapproved"],
+    "is for Alipay, with no real name": ROUTE_FAULTS["withdrawal_to_alipay_unnamed"],
+    "is with the provider, but was never sent there": Q(state=State.SENDING) & ~BY_PROVIDER,
+    "is with the provider, and nothing will ask about it": Q(state=State.SENDING, transfer__due_at=None),
+    "went to a provider, but its state does not say so": (BY_PROVIDER | Q(transfer__isnull=False))
+    & ~(BY_PROVIDER & Q(state__in=[State.SENDING, State.PAID, State.FAILED])),
+    "is approved, with no time": Q(state=State.APPROVED, approved_at=None),
+    "was approved, and then cancelled or reopened": Q(
+        state__in=[State.REQUESTED, State.CANCELLED], approved_at__isnull=False
+    ),
     "was settled once, and is open again": Q(state__in=Withdrawal.OPEN, settled_at__isnull=False),
     "is settled, with no time": ~Q(state__in=Withdrawal.OPEN) & Q(settled_at=None),
     "has an unknown state": ~Q(state__in=State.values),
-    "is below ¥1": Q(amount_fen__lt=LEAST_FEN),
+    "is below ¥0.10": Q(amount_fen__lt=LEAST_FEN),
     "was sent without a batch": ROUTE_FAULTS["withdrawal_sent_without_batch"],
     "was sent, with no time": ROUTE_FAULTS["withdrawal_sent_without_time"],
     "is paid, but was never sent": ROUTE_FAULTS["withdrawal_paid_but_never_sent"],
@@ -37,6 +50,8 @@ def breaches() -> Iterator[str]:
     for fault, condition in MISFITS.items():
         for bill_number in Withdrawal.objects.filter(condition).values_list("bill_number", flat=True):
             yield f"withdrawal {bill_number}: {fault}"
+    for row in Withdrawal.objects.filter(UNEXPLAINED):
+        yield f"withdrawal {row.bill_number}: differs from the provider's record ({row.difference})"
     yield from _batches()
     takes_nothing = Q(kept_fen__gte=F("unit__amount_fen")) | Q(kept_fen__gt=0, unit__amount_fen=None)
     for unit_id in Reversal.objects.filter(takes_nothing).values_list("unit", flat=True):

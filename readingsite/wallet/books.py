@@ -20,11 +20,12 @@ class Books:
     being_paid_fen: int
     paid_fen: int
     reversed_fen: int
+    with_provider_fen: int = 0
 
     @property
     def accounted_fen(self) -> int:
         held = self.returned_fen + self.free_fen + self.in_wallets_fen
-        return held + self.being_paid_fen + self.paid_fen + self.reversed_fen
+        return held + self.being_paid_fen + self.with_provider_fen + self.paid_fen + self.reversed_fen
 
     @property
     def balanced(self) -> bool:
@@ -49,14 +50,16 @@ def books() -> Books:
         )
         shares, withdrawals = _by_state(Share), _by_state(Withdrawal)
         reversed_fen = int(Reversal.objects.aggregate(fen=Sum(TAKEN_BACK_FEN, default=0))["fen"])
-    being_paid = sum(withdrawals[state] for state in Withdrawal.OPEN)
+    unsettled = sum(withdrawals[state] for state in Withdrawal.OPEN)
+    with_provider = withdrawals[Withdrawal.State.SENDING]
     paid = withdrawals[Withdrawal.State.PAID]
     return Books(
         issued_fen=int(issued),
         returned_fen=shares[Unit.State.RETURNED],
         free_fen=shares[Unit.State.FREE] + int(to_mint),
-        in_wallets_fen=shares[Unit.State.WON] - reversed_fen - being_paid - paid,
-        being_paid_fen=being_paid,
+        in_wallets_fen=shares[Unit.State.WON] - reversed_fen - unsettled - paid,
+        being_paid_fen=unsettled - with_provider,
+        with_provider_fen=with_provider,
         paid_fen=paid,
         reversed_fen=reversed_fen,
     )

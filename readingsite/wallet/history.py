@@ -10,8 +10,18 @@ def entries(reader_id: int) -> QuerySet:
     """One row a movement. `kind` is won or given_back for money in, reversed or withdrawn for money out."""
     shares = Share.objects.filter(reader_id=reader_id)
     withdrawals = Withdrawal.objects.filter(reader_id=reader_id)
-    of_share = {"title": F("reward__title"), "progress": Value(""), "link": F("reward__public_id")}
-    of_withdrawal = {"title": F("payee"), "progress": F("state"), "link": F("bill_number")}
+    of_share = {
+        "title": F("reward__title"),
+        "progress": Value(""),
+        "link": F("reward__public_id"),
+        "way": Value(""),
+    }
+    of_withdrawal = {
+        "title": F("payee"),
+        "progress": F("state"),
+        "link": F("bill_number"),
+        "way": F("method"),
+    }
 
     def moves(rows: QuerySet, kind: str, at: str, columns: dict, note: F | Value) -> QuerySet:
         fen = F("amount_fen") - F("reversal__kept_fen") if kind == "reversed" else F("amount_fen")

@@ -1,5 +1,6 @@
-"""One payee for one account, both ways."""
+"""A payee belongs to one account. An account has one typed payee, and its own WeChat."""
 
+import re
 import unicodedata
 
 from django.core.exceptions import ValidationError
@@ -13,8 +14,8 @@ from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.sql import lock_in_order, retry_deadlocks
 from readingsite.wallet import paying
 from readingsite.wallet.balance import lock_wallet
-from readingsite.wallet.models import PAYEE_LENGTH_LIMIT, Payee, Withdrawal
-from readingsite.wallet.payee_keys import accounts_in, key_of
+from readingsite.wallet.models import NAME_LENGTH_LIMIT, PAYEE_LENGTH_LIMIT, Payee, Withdrawal
+from readingsite.wallet.payee_keys import EMAIL, MOBILE_NUMBER, accounts_in, key_of
 from readingsite.wallet.states import BARRED
 
 HAS_TWIN = Exists(Payee.objects.filter(key=OuterRef("key")).exclude(pk=OuterRef("pk")))
@@ -30,19 +31,38 @@ def clean_payee(typed: str) -> str:
     return name
 
 
+def alipay_account(name: str) -> str:
+    """Only the mobile number or e-mail address in what was typed, since a program will read it."""
+    found = accounts_in(name)
+    if len(found) == 1 and (EMAIL.fullmatch(found[0]) or MOBILE_NUMBER.fullmatch(found[0])):
+        return found[0]
+    detail = _("Give the mobile number or email address of your Alipay account.")
+    raise Refused(Outcome.INVALID, detail, fields={"payee": [detail]})
+
+
+def clean_real_name(typed: str) -> str:
+    """Keyboards give several dots for the one in a name such as 买买提·艾力, and providers know only one."""
+    name = re.sub(r" ?[•・‧∙⋅] ?", "·", tidy(typed))
+    if name and (len(name) > NAME_LENGTH_LIMIT or not any(map(str.isalpha, name)) or not name.isprintable()):
+        raise ValidationError(_("Give the name on the account, in at most 64 characters."))
+    return name
+
+
 def is_fixed(payee: Payee) -> bool:
     to_it = Withdrawal.objects.filter(reader_id=payee.reader_id, payee_key=payee.key)
     return to_it.exclude(state__in=Withdrawal.GIVEN_BACK).exists()
 
 
-def bind(reader: User, name: str) -> None:
+def bind(reader: User, name: str, *, is_wechat: bool = False) -> None:
     """The caller holds the wallet's lock, and rolls back on a refusal."""
     key = key_of(name)
     # Locked, since another account may be taking over a payee that was never paid.
     own = lock_in_order(Payee, Payee.objects.filter(reader=reader).values_list("pk", flat=True))
-    current = own[0] if own else None
-    if not current or tidy(current.name) != tidy(name):
+    current = next((payee for payee in own if payee.is_wechat == is_wechat), None)
+    if not is_wechat and (not current or tidy(current.name) != tidy(name)):
         _require_one_account(name)
+    if any(payee.key == key for payee in own if payee != current):  # Their own openid, typed by hand.
+        return
     if current and current.key == key:
         if current.name != name:
             Payee.objects.filter(pk=current.pk).update(name=name)
@@ -57,7 +77,7 @@ def bind(reader: User, name: str) -> None:
             raise Refused(Outcome.PAYEE_TAKEN)
         other.delete()
     try:
-        Payee.objects.create(reader=reader, name=name, key=key)
+        Payee.objects.create(reader=reader, name=name, key=key, is_wechat=is_wechat)
     except IntegrityError as error:
         raise Refused(Outcome.PAYEE_TAKEN) from error
 

@@ -15,7 +15,7 @@ from readingsite.core.money import price
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.sql import lock_in_order, retry_deadlocks
 from readingsite.wallet import states
-from readingsite.wallet.models import Batch, Withdrawal
+from readingsite.wallet.models import Batch, PayoutPause, Transfer, Withdrawal
 from readingsite.wallet.states import Obstacle
 
 State, Route, Hold = Withdrawal.State, Withdrawal.Route, Withdrawal.Hold
@@ -64,10 +64,45 @@ def _summary(rows: list[Withdrawal]) -> str:
     return f"{price(sum(row.amount_fen for row in rows))} / {len(rows)}"
 
 
+def close(rows: list[Withdrawal], state: Withdrawal.State, *, by: User | None, reason: str = "") -> None:
+    """Writes a result, for good. Every result comes through here, with its rows locked and allowed."""
+    if state in Withdrawal.GIVEN_BACK:
+        _stored(rows).exclude(route="").update(stated_unpaid=True)
+    _stored(rows).update(state=state, reason=reason, settled_at=timezone.now(), hold="")
+    if sent := [row.pk for row in rows if row.route == Route.PROVIDER]:
+        Transfer.objects.filter(pk__in=sent).update(due_at=None, busy_until=None, package_info="")
+    for row in rows:
+        Action.log(by, Action.Kind(state.value), row, f"{price(row.amount_fen)} {reason}".strip())
+
+
+@retry_deadlocks
+@transaction.atomic
+def approve(ids: Collection[int], *, by: User | None, by_rules: bool = False) -> Counter[Obstacle]:
+    """Lets the provider pay them, or finance batch them, and ends cancelling. Returns what it left out."""
+    rows, left_out = _ready(ids, State.APPROVED, by)
+    _stored(rows).update(state=State.APPROVED, approved_at=timezone.now(), approved_by_rules=by_rules)
+    for row in rows:
+        Action.log(by, Action.Kind.APPROVED, row, price(row.amount_fen))
+    return left_out
+
+
+@retry_deadlocks
+@transaction.atomic
+def set_paused(paused: bool, *, by: User | None, reason: str = "") -> None:
+    """Stops, or lets go on, every transfer and export. What has left already is still followed to its end."""
+    if paused:
+        changed = PayoutPause.objects.get_or_create(pk=1, defaults={"reason": reason[:200]})[1]
+    else:
+        changed = bool(PayoutPause.objects.all().delete()[0])
+    if changed:
+        kind = Action.Kind.PAUSE_PAYOUTS if paused else Action.Kind.RESUME_PAYOUTS
+        Action.log(by, kind, PayoutPause(pk=1), reason)
+
+
 @retry_deadlocks
 @transaction.atomic
 def make_batch(ids: Collection[int], *, by: User | None) -> Batched:
-    """Of these withdrawals, takes those that await review, are not held, and are not `by`'s own."""
+    """Of these withdrawals, takes those that have gone nowhere yet, are not held, and are not `by`'s own."""
     rows, left_out = _ready(ids, State.BATCHED, by)
     batch = None
     if rows:
@@ -94,6 +129,8 @@ def export(
     `known` is the id of the newest of `exports` that the person has acknowledged, or 0. If it is given,
     a newer file of someone else's stops this one. `only_new` leaves out the rows that were in any file.
     """
+    if PayoutPause.objects.exists():
+        raise Refused(Outcome.PAUSED, _("Payouts are paused, so nothing can be exported."))
     locked = _lock(list(batch.withdrawals.values_list("pk", flat=True)))
     barred = states.barred_readers(locked)
     rows = [row for row in locked if row.state == State.BATCHED and not states.why_held(row, barred)]
@@ -140,13 +177,20 @@ def settle(
     rows, left_out = _ready(ids, state, by, vouched)
     if state == State.PAID:
         _stored(rows).filter(route="").update(**_sent(Route.BY_HAND, by))
-    else:
-        _stored(rows).exclude(route="").update(stated_unpaid=True)
-    _stored(rows).update(state=state, reason=reason, settled_at=timezone.now(), hold="")
-    for row in rows:
-        Action.log(by, Action.Kind(state.value), row, f"{price(row.amount_fen)} {reason}".strip())
+    close(rows, state, by=by, reason=reason)
     still_open = len(rows) + left_out.total() - left_out[Obstacle.SETTLED]
     return Settled(len(rows), len(ids) - still_open, left_out[Obstacle.UNBATCHED], left_out)
+
+
+@retry_deadlocks
+@transaction.atomic
+def settle_transfers(
+    ids: Collection[int], *, paid: bool, by: User | None, reason: str, vouched: Collection[int]
+) -> Counter[Obstacle]:
+    """Ends transfers on `by`'s statement of what the provider's records show. Returns what it left out."""
+    rows, left_out = _ready(ids, states.FOUND_PAID if paid else states.FOUND_UNPAID, by, vouched)
+    close(rows, State.PAID if paid else State.FAILED, by=by, reason=reason)
+    return left_out
 
 
 @retry_deadlocks

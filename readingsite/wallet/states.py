@@ -1,28 +1,41 @@
 """A withdrawal's state machine. Pages ask it what a step would do, and `paying` asks again under lock."""
 
 from collections.abc import Collection, Iterable
+from datetime import timedelta
 
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from readingsite.accounts.models import User
 from readingsite.wallet.models import Withdrawal
+from readingsite.wallet.payouts import providers
 
 State, Route = Withdrawal.State, Withdrawal.Route
 # A step is named by the state it leads to. These two leave the state as it is.
 HOLD, RELEASE_HOLD = "hold", "release_hold"
-# Money goes out only through a batch, so only a batched row can have been paid or have failed.
+# Finance's way out for a transfer that the provider's answers never settle.
+FOUND_PAID, FOUND_UNPAID = "found_paid", "found_unpaid"
+# Money goes out through a batch or through a provider, and never through both.
 SOURCES: dict[str, Collection[Withdrawal.State]] = {
-    State.BATCHED: [State.REQUESTED],
+    State.APPROVED: [State.REQUESTED],
+    State.CANCELLED: [State.REQUESTED],
+    State.SENDING: [State.APPROVED, State.SENDING],
+    FOUND_PAID: [State.SENDING],
+    FOUND_UNPAID: [State.SENDING],
+    State.BATCHED: [State.REQUESTED, State.APPROVED],
     State.PAID: [State.BATCHED],
     State.FAILED: [State.BATCHED],
-    State.REJECTED: Withdrawal.OPEN,
+    State.REJECTED: [State.REQUESTED, State.APPROVED, State.BATCHED],
     HOLD: Withdrawal.OPEN,
     RELEASE_HOLD: Withdrawal.OPEN,
 }
+# How long after a send it may still arrive, and how long a provider's "in progress" is believed.
+QUIET, IN_PROGRESS = timedelta(minutes=5), timedelta(hours=48)
 BARRED = Q(is_frozen=True) | Q(is_active=False)
 HELD = Q(state__in=Withdrawal.OPEN) & (~Q(hold="") | Q(reader__in=User.objects.filter(BARRED)))
+UNEXPLAINED = Q(difference__in=Withdrawal.Difference.values, difference_explained=False)
 
 
 class Obstacle(models.TextChoices):
@@ -35,10 +48,17 @@ class Obstacle(models.TextChoices):
     NOT_HELD = "not_held", _("not on hold")
     NOT_SENT = "not_sent", _("not known to have been in a file")
     SENT = "sent", _("exported, so the bank may have paid it")
+    APPROVED = "approved", _("already approved")
+    UNAPPROVED = "unapproved", _("not yet approved")
+    WITH_PROVIDER = "with_provider", _("with the provider")
+    NOT_WITH_PROVIDER = "not_with_provider", _("not with a provider")
+    JUST_SENT = "just_sent", _("sent a short while ago, so the provider must be asked again first")
+    IN_PROGRESS = "in_progress", _("the provider says that it is still in progress")
+    UNKNOWN = "unknown", _("the provider has given no result")
 
 
 # Those that give way to someone who states what the bank did.
-DOUBTS = (Obstacle.NOT_SENT, Obstacle.SENT)
+DOUBTS = (Obstacle.NOT_SENT, Obstacle.SENT, Obstacle.UNKNOWN)
 Sorted = dict[Obstacle | None, list[Withdrawal]]
 
 
@@ -54,25 +74,53 @@ def why_held(row: Withdrawal, barred: Collection[int]) -> Obstacle | None:
     return Obstacle.BARRED if row.reader_id in barred else None
 
 
+def _wrong_source(row: Withdrawal, step: str) -> Obstacle:
+    if step in (FOUND_PAID, FOUND_UNPAID):
+        return Obstacle.NOT_WITH_PROVIDER
+    if row.state == State.SENDING:
+        return Obstacle.WITH_PROVIDER
+    if row.state == State.BATCHED:
+        return Obstacle.BATCHED
+    if step in (State.PAID, State.FAILED):
+        return Obstacle.UNBATCHED
+    return Obstacle.APPROVED if row.state == State.APPROVED else Obstacle.UNAPPROVED
+
+
+def _why_unsettled(row: Withdrawal) -> Obstacle:
+    transfer, now = row.transfer, timezone.now()
+    if transfer.in_progress_at and now - transfer.in_progress_at < IN_PROGRESS:
+        return Obstacle.IN_PROGRESS
+    asked_at = transfer.asked_at if row.method in providers.turned_on() else now
+    return Obstacle.UNKNOWN if asked_at and asked_at - transfer.last_sent_at >= QUIET else Obstacle.JUST_SENT
+
+
 def _obstacle(row: Withdrawal, step: str, by: User | None, barred: Collection[int]) -> Obstacle | None:
     if row.state not in Withdrawal.OPEN:
         return Obstacle.SETTLED
     if row.state not in SOURCES[step]:
-        return Obstacle.BATCHED if row.state == State.BATCHED else Obstacle.UNBATCHED
+        return _wrong_source(row, step)
+    if step == State.CANCELLED:
+        return None
     if by and by.pk == row.reader_id:
         return Obstacle.OWN
     if step == HOLD:
         return Obstacle.HELD if row.hold else None
     if step == RELEASE_HOLD:
         return None if row.hold else why_held(row, barred) or Obstacle.NOT_HELD
-    if step == State.BATCHED:
+    if step in (State.APPROVED, State.BATCHED, State.SENDING):
         return why_held(row, barred)
+    if step in (FOUND_PAID, FOUND_UNPAID):
+        return _why_unsettled(row)
     if step != State.PAID:
         return Obstacle.SENT if row.route else None
     # A hold cannot call back a file, so what the bank has paid can always be recorded.
     if row.route:
         return Obstacle.NOT_SENT if row.route == Route.PERHAPS_FILE else None
     return why_held(row, barred) or Obstacle.NOT_SENT
+
+
+def obstacle_to(row: Withdrawal, step: str, by: User | None = None) -> Obstacle | None:
+    return _obstacle(row, step, by, barred_readers([row]))
 
 
 def sort_out(rows: list[Withdrawal], step: str, by: User | None, vouched: Collection[int] = ()) -> Sorted:

@@ -1,40 +1,27 @@
 import secrets
 from typing import Any
 
-from django import forms
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods
+from django.views.decorators.http import require_http_methods, require_POST
 
-from readingsite.core.money import YuanFormField
+from readingsite.accounts.models import User
+from readingsite.accounts.wechat_people import openid_of
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.sql import one_snapshot
-from readingsite.wallet import history, payees
+from readingsite.wallet import history, payees, withdrawing
 from readingsite.wallet.balance import balance_fen, total_fen
-from readingsite.wallet.models import LEAST_FEN, PAYEE_LENGTH_LIMIT, Payee, Withdrawal
-from readingsite.wallet.withdrawing import REQUEST_ID_LENGTH_LIMIT, validate_amount, withdraw
+from readingsite.wallet.failures import in_words
+from readingsite.wallet.forms import WithdrawalForm
+from readingsite.wallet.models import ApprovalRules, Method, Payee, PayoutPause, Withdrawal
+from readingsite.wallet.payouts import providers
 
 PER_PAGE = 20
-
-
-class WithdrawalForm(forms.Form):
-    amount_fen = YuanFormField(label=_("Amount (¥)"), validators=[validate_amount])
-    payee = forms.CharField(
-        label=_("Pay to"),
-        max_length=PAYEE_LENGTH_LIMIT,
-        help_text=_("Your WeChat, Alipay or bank account. Check it well: later withdrawals go there too."),
-    )
-    # Made with the page, so that sending the form twice is one request.
-    request_id = forms.CharField(
-        max_length=REQUEST_ID_LENGTH_LIMIT, widget=forms.HiddenInput, initial=secrets.token_urlsafe
-    )
-
-    def clean_payee(self) -> str:
-        return payees.clean_payee(self.cleaned_data["payee"])
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -43,11 +30,12 @@ class WithdrawalForm(forms.Form):
 def wallet(request: Any) -> HttpResponse:
     if request.method != "POST":
         return _page(request)
-    form = WithdrawalForm(request.POST.copy())
+    method = request.POST.get("method")
+    form = WithdrawalForm(request.POST.copy(), method=method if method in Method.values else Method.MANUAL)
     if not form.is_valid():
         return _page(request, form, status=400)
     try:
-        withdrawal = withdraw(request.user, **form.cleaned_data)[0]
+        withdrawal = withdrawing.withdraw(request.user, method=form.method, **form.cleaned_data)[0]
     except Refused as refusal:
         detail = refusal.detail
         if refusal.outcome is Outcome.REQUEST_MISMATCH:
@@ -62,31 +50,82 @@ def wallet(request: Any) -> HttpResponse:
 @never_cache
 @login_required
 def result(request: Any, bill_number: str) -> HttpResponse:
-    """It has no form, so a second tap that lands here withdraws nothing."""
+    """It has no form that withdraws, so a second tap that lands here takes nothing."""
     with one_snapshot():
         row = get_object_or_404(Withdrawal, reader=request.user, bill_number=bill_number)
         balance = balance_fen(request.user.pk)
-    return render(request, "wallet/result.html", {"row": row, "balance_fen": balance})
+    context = {"row": row, "balance_fen": balance, "pretend": _is_pretend(row.method)}
+    if row.state in Withdrawal.GIVEN_BACK:
+        context["reason"] = in_words(row.reason)
+    return render(request, "wallet/result.html", context)
+
+
+@require_POST
+@login_required
+def cancel(request: Any, bill_number: str) -> HttpResponse:
+    row = get_object_or_404(Withdrawal, reader=request.user, bill_number=bill_number)
+    try:
+        withdrawing.cancel(row, by=request.user)
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+    return redirect("withdrawal", bill_number)
+
+
+def _is_pretend(method: str) -> bool:
+    provider = providers.turned_on().get(method)
+    return bool(provider and provider.pretend)
+
+
+def _methods() -> list[Method]:
+    return [*(each for each in Method if each in providers.turned_on()), Method.MANUAL]
+
+
+def _new_form(reader: User, chosen: str | None, balance: int, has_wechat: bool) -> WithdrawalForm:
+    latest = Withdrawal.objects.filter(reader=reader).exclude(state__in=Withdrawal.GIVEN_BACK).order_by("-pk")
+    payee = Payee.objects.filter(reader=reader, is_wechat=False).first()
+    # One that is not fixed has only ever come back, so it is not offered again.
+    fixed = payee.name if payee and payees.is_fixed(payee) else None
+    if chosen not in _methods():
+        usable = [each for each in _methods() if has_wechat or each != Method.WECHAT]
+        chosen = Method.MANUAL if fixed and usable[0] == Method.ALIPAY else usable[0]
+        chosen = latest.filter(method__in=usable[:-1]).values_list("method", flat=True).first() or chosen
+    initial = {
+        "amount_fen": min(balance, withdrawing.most_fen(chosen) or balance),
+        "payee": fixed,
+        "real_name": fixed and latest.exclude(real_name="").values_list("real_name", flat=True).first(),
+    }
+    form = WithdrawalForm(initial=initial, method=chosen)
+    if fixed and "payee" in form.fields:
+        form.fields["payee"].widget.attrs["readonly"] = True
+        form.fields["payee"].help_text = _("To be paid somewhere else, please contact the site.")
+    return form
 
 
 def _page(request: Any, form: WithdrawalForm | None = None, status: int = 200) -> HttpResponse:
     reader = request.user
+    has_wechat = Method.WECHAT in providers.turned_on() and bool(openid_of(reader))
     with one_snapshot():
         balance = balance_fen(reader.pk)
-        on_its_way = total_fen(Withdrawal.objects.filter(reader=reader, state__in=Withdrawal.OPEN))
+        unsettled = Withdrawal.objects.filter(reader=reader, state__in=Withdrawal.OPEN).order_by("pk")
+        on_its_way = total_fen(unsettled)
+        to_collect = [row for row in unsettled.filter(method=Method.WECHAT) if row.is_to_collect]
         page = Paginator(history.entries(reader.pk), PER_PAGE).get_page(request.GET.get("page"))
-        entries = list(page)
-        payee = Payee.objects.filter(reader=reader).first()
-        # One that is not fixed has only ever failed or been rejected, so it is not offered again.
-        fixed_payee = payee.name if payee and payees.is_fixed(payee) else None
-    form = form or WithdrawalForm(initial={"amount_fen": balance, "payee": fixed_payee})
-    if fixed_payee and not form.is_bound:
-        form.fields["payee"].widget.attrs["readonly"] = True
-        form.fields["payee"].help_text = _("To be paid somewhere else, please contact the site.")
+        entries = [entry | {"note": in_words(entry["note"])} for entry in page]
+        form = form or _new_form(reader, request.GET.get("method"), balance, has_wechat)
+    least_fen = withdrawing.least_fen(form.method)
     context = {
         "balance_fen": balance,
         "on_its_way_fen": on_its_way,
-        "can_withdraw": balance >= LEAST_FEN and not reader.is_frozen,
+        "to_collect": to_collect,
+        "can_withdraw": balance >= least_fen and not reader.is_frozen,
+        "methods": _methods(),
+        "needs_wechat": form.method == Method.WECHAT and not has_wechat and not form.is_bound,
+        "least_fen": least_fen,
+        "most_fen": withdrawing.most_fen(form.method),
+        "limits": withdrawing.limits_of(form.method),
+        "pretend": _is_pretend(form.method),
+        "rules_are_on": ApprovalRules.objects.filter(enabled=True).exists(),
+        "paused": PayoutPause.objects.exists(),
         "form": form,
         "page": page,
         "entries": entries,

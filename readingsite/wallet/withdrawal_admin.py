@@ -26,6 +26,9 @@ COLOURS = {
     State.PAID: "success",
     State.FAILED: "danger",
     State.REJECTED: "",
+    State.APPROVED: "info",
+    State.SENDING: "info",
+    State.CANCELLED: "",
 }
 BUTTONS = {
     "batch_one": admin_steps.BATCH,

@@ -1,42 +1,116 @@
-from django.core.exceptions import ValidationError
+"""A reader's own steps: asking for money, and taking the request back."""
+
+from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from readingsite.accounts.models import Action, User
+from readingsite.accounts.wechat_people import openid_of
 from readingsite.core.money import price
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.sql import exact_key, retry_deadlocks
-from readingsite.wallet import payees
+from readingsite.wallet import payees, paying, review, states
 from readingsite.wallet.balance import balance_fen, lock_wallet
-from readingsite.wallet.models import LEAST_FEN, Withdrawal
+from readingsite.wallet.models import LEAST_FEN, Method, Withdrawal
+from readingsite.wallet.payouts import providers
 
 REQUEST_ID_LENGTH_LIMIT = 128
 
 
-def validate_amount(amount_fen: int) -> None:
-    if amount_fen < LEAST_FEN:
-        raise ValidationError(_("The least that can be withdrawn is ¥1."))
+def limits_of(method: str) -> providers.Limits | None:
+    provider = providers.turned_on().get(method)
+    return provider.limits if provider else None
+
+
+def least_fen(method: str = Method.MANUAL) -> int:
+    limits = limits_of(method)
+    return max(settings.MIN_WITHDRAWAL_FEN, limits.least_fen if limits else LEAST_FEN)
+
+
+def most_fen(method: str) -> int | None:
+    limits = limits_of(method)
+    return limits and min(filter(None, (limits.most_fen, limits.reader_day_fen, limits.site_day_fen)))
+
+
+def validate_amount(amount_fen: int, method: str = Method.MANUAL) -> None:
+    if amount_fen < (least := least_fen(method)):
+        raise _invalid("amount", _("The least that can be withdrawn is %(least)s.") % {"least": price(least)})
+    if (most := most_fen(method)) and amount_fen > most:
+        detail = _("The most that can be withdrawn this way at a time is %(most)s.")
+        raise _invalid("amount", detail % {"most": price(most)})
+
+
+def _invalid(field: str, detail: str) -> Refused:
+    return Refused(Outcome.INVALID, detail, fields={field: [detail]})
+
+
+def _own_wechat(reader: User) -> str:
+    if Method.WECHAT not in providers.turned_on():
+        raise _invalid("method", _("The site is not paying through WeChat at present."))
+    if openid := openid_of(reader):
+        return openid
+    raise _invalid("method", _("Connect your WeChat to this account first."))
 
 
 @retry_deadlocks
 @transaction.atomic
-def withdraw(reader: User, *, amount_fen: int, payee: str, request_id: str) -> tuple[Withdrawal, bool]:
+def withdraw(
+    reader: User,
+    *,
+    amount_fen: int,
+    payee: str = "",
+    request_id: str,
+    method: str = Method.MANUAL,
+    real_name: str = "",
+) -> tuple[Withdrawal, bool]:
     """Returns the withdrawal, and whether it is new. `payee` has been through `clean_payee`."""
     current = lock_wallet(reader.pk)
     if current is None:
         raise Refused(Outcome.SIGN_IN)
-    request_key, payee_key = exact_key(request_id), payees.key_of(payee)
+    request_key, to_wechat = exact_key(request_id), method == Method.WECHAT
     if earlier := Withdrawal.objects.filter(reader=reader, request_key=request_key).first():
-        if (earlier.amount_fen, earlier.payee_key) != (amount_fen, payee_key):
+        same_payee = to_wechat or earlier.payee_key == payees.key_of(payee)
+        same_terms = (earlier.amount_fen, earlier.method, earlier.real_name) == (
+            amount_fen,
+            method,
+            real_name,
+        )
+        if not (same_payee and same_terms):
             raise Refused(Outcome.REQUEST_MISMATCH)
         return earlier, False
+    validate_amount(amount_fen, method)
+    if to_wechat:
+        payee = _own_wechat(current)
+    elif method == Method.ALIPAY:
+        payee = payees.alipay_account(payee)
     if current.is_frozen:
         raise Refused(Outcome.FROZEN)
     if amount_fen > balance_fen(reader.pk):
         raise Refused(Outcome.INSUFFICIENT_BALANCE)
-    payees.bind(reader, payee)
+    payees.bind(reader, payee, is_wechat=to_wechat)
     withdrawal = Withdrawal.objects.create(
-        reader=reader, amount_fen=amount_fen, payee=payee, payee_key=payee_key, request_key=request_key
+        reader=reader,
+        amount_fen=amount_fen,
+        method=method,
+        payee=payee,
+        payee_key=payees.key_of(payee),
+        real_name=real_name,
+        request_key=request_key,
     )
     Action.log(reader, Action.Kind.WITHDRAW, withdrawal, f"{price(amount_fen)} → {payee}")
+    review.review(withdrawal, current)
     return withdrawal, True
+
+
+@retry_deadlocks
+@transaction.atomic
+def cancel(withdrawal: Withdrawal, *, by: User) -> None:
+    """Puts the money back in the wallet. A repeat changes nothing."""
+    row = Withdrawal.objects.select_for_update().get(pk=withdrawal.pk)
+    if row.state == Withdrawal.State.CANCELLED:
+        return
+    if states.obstacle_to(row, Withdrawal.State.CANCELLED):
+        raise Refused(Outcome.WRONG_STATE, _("It is too late to cancel this withdrawal."))
+    if row.hold:  # Or cancelling and asking again would be a way round the hold.
+        Withdrawal.objects.filter(pk=row.pk).update(waits_for=review.Wait.RECORD)
+    paying.close([row], Withdrawal.State.CANCELLED, by=by)

@@ -2,9 +2,8 @@ import random
 
 import pytest
 
-from readingsite.wallet.models import LEAST_FEN
 from redpackets import audit, split
-from redpackets.models import LEAST_WITHDRAWAL_FEN, RedPacket
+from redpackets.models import RedPacket
 from tests.support import make
 
 
@@ -26,9 +25,10 @@ def test_the_audit_finds_a_share_under_the_smallest(db, kind):
     assert any("under its smallest of ¥1.00" in line for line in audit.breaches())
 
 
-def test_a_packet_warns_when_most_shares_could_not_be_withdrawn():
-    assert LEAST_WITHDRAWAL_FEN == LEAST_FEN
+def test_a_packet_warns_when_most_shares_could_not_be_withdrawn(settings):
     assert "under ¥1.00" in RedPacket(total_fen=250_000, stock=3000).small_shares_warning()
     assert not RedPacket(total_fen=500_000, stock=3000).small_shares_warning()
     assert not RedPacket(total_fen=300_000, stock=3000, min_share_fen=100).small_shares_warning()
     assert "100%" in RedPacket(total_fen=990, stock=10, split="equal").small_shares_warning()
+    settings.MIN_WITHDRAWAL_FEN = 30
+    assert not RedPacket(total_fen=990, stock=10, split="equal").small_shares_warning()

@@ -17,7 +17,8 @@ def test_the_sample_history_is_marked_complete_and_passes_the_audit(admin_client
     for user in User.objects.filter(is_staff=False):
         assert user.username.startswith("sample-reader-") and not user.has_usable_password()
     assert all(reward.title.startswith(("Sample", "示例")) for reward in Reward.objects.all())
-    assert set(Withdrawal.objects.values_list("state", flat=True)) == set(Withdrawal.State)
+    by_file = {"requested", "batched", "paid", "failed", "rejected"}
+    assert set(Withdrawal.objects.values_list("state", flat=True)) == by_file
     assert Reversal.objects.exists() and Redemption.objects.exclude(rolled_back_at=None).exists()
     for unit in Unit.objects.filter(state="won", reward__min_read_seconds__gt=0)[::20]:
         assert seconds_read(unit.reward.article_id, reader_id=unit.reader_id) >= unit.reward.min_read_seconds

@@ -1,6 +1,8 @@
 import pytest
 from django.test import Client
 
+from tests.wallet.stand_ins import alipay, wechat_pay  # noqa: F401
+
 
 @pytest.fixture
 def desk(finance):
@@ -8,3 +10,8 @@ def desk(finance):
     client = Client()
     client.force_login(finance)
     return client
+
+
+@pytest.fixture
+def unpaced(settings):
+    settings.PAYOUT_RATE = 1000

@@ -2,8 +2,11 @@
 
 from uuid import uuid4
 
+from allauth.socialaccount.models import SocialAccount
+
 from readingsite.wallet import paying
 from readingsite.wallet.models import Withdrawal
+from readingsite.wallet.payouts.sending import send_due
 from readingsite.wallet.withdrawing import withdraw
 from tests.support import make
 
@@ -17,6 +20,29 @@ def fund(reader, fen, address=None):
 def ask(reader, fen=100, payee=None, request_id=None):
     payee, request_id = payee or f"payee-{reader.pk}", request_id or uuid4().hex
     return withdraw(reader, amount_fen=fen, payee=payee, request_id=request_id)[0]
+
+
+def connect_wechat(reader):
+    SocialAccount.objects.create(user=reader, provider="weixin", uid=f"oReader{reader.pk}")
+
+
+def by_provider(reader, method="alipay", fen=100, approved=True):
+    """Funds and asks for a withdrawal to the reader's Alipay or WeChat."""
+    fund(reader, fen)
+    terms = {"payee": f"payee-{reader.pk}@example.com", "real_name": "张三"} if method == "alipay" else {}
+    if method == "wechat" and not reader.socialaccount_set.exists():
+        connect_wechat(reader)
+    row = withdraw(reader, amount_fen=fen, request_id=uuid4().hex, method=method, **terms)[0]
+    if approved:
+        paying.approve([row.pk], by=None)
+    return row
+
+
+def work(clock=None, seconds=0):
+    """One step of the sender, that many seconds on. One thread, since the test's rows are uncommitted."""
+    if clock:
+        clock.shift(seconds)
+    return send_due(threads=1)
 
 
 def requests(how_many):

@@ -120,7 +120,13 @@ def without_check_constraints():
         ({"state": "rejected", "settled_at": NOW, "hold": "by_staff"}, "but on hold"),
         ({"state": "requested", "batch": None, "route": "file", "sent_at": NOW}, "sent without a batch"),
         ({"state": "lost"}, "unknown state"),
-        ({"amount_fen": 99}, "is below ¥1"),
+        ({"amount_fen": 9}, "is below ¥0.10"),
+        ({"route": "provider", "sent_at": NOW, "approved_at": NOW, "method": "wechat"}, "both to a provider"),
+        ({"state": "sending", "batch": None, "route": "provider", "sent_at": NOW}, "without approval"),
+        ({"state": "sending"}, "never sent there"),
+        ({"method": "alipay"}, "no real name"),
+        ({"state": "approved", "batch": None}, "approved, with no time"),
+        ({"state": "cancelled", "batch": None, "settled_at": NOW, "approved_at": NOW}, "then cancelled"),
     ],
 )
 def test_a_row_at_odds_with_its_state_is_refused_by_the_database_and_found_by_the_audit(db, fault, words):

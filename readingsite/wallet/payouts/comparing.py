@@ -1,0 +1,91 @@
+"""Compares recent withdrawals with the provider's records. It reports differences, and moves no money."""
+
+import logging
+from collections.abc import Callable
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from readingsite.accounts.models import Action, User
+from readingsite.core.outcomes import Outcome, Refused
+from readingsite.core.sql import retry_deadlocks
+from readingsite.wallet.models import BY_PROVIDER, Withdrawal
+from readingsite.wallet.payouts import pacing, providers
+from readingsite.wallet.payouts.providers import Answer, Result
+from readingsite.wallet.states import UNEXPLAINED
+
+logger = logging.getLogger(__name__)
+
+State, Difference = Withdrawal.State, Withdrawal.Difference
+DAY, RECENT = timedelta(days=1), timedelta(days=7)
+# WeChat Pay forgets a bill after 30 days, which would look like a difference.
+FORGOTTEN = timedelta(days=28)
+NO_NEWS = (Result.UNKNOWN, Result.REFUSED, Result.SLOW_DOWN, Result.NO_MONEY)
+
+
+def recent(*, unchecked_for: timedelta) -> QuerySet[Withdrawal]:
+    """Also those that we never sent: after a restore, the provider may know better."""
+    now = timezone.now()
+    rows = Withdrawal.objects.filter(method__in=list(providers.turned_on())).exclude(state=State.SENDING)
+    rows = rows.filter(Q(settled_at=None) | Q(settled_at__gte=now - RECENT))
+    rows = rows.exclude(BY_PROVIDER & Q(sent_at__lt=now - FORGOTTEN))
+    checked = rows.alias(checked_at=Coalesce("compared_at", "settled_at", "requested_at"))
+    return checked.filter(checked_at__lte=now - unchecked_for).order_by("checked_at")
+
+
+def compare(
+    *, unchecked_for: timedelta = DAY, stopped: Callable[[], bool] = lambda: False
+) -> tuple[int, int]:
+    """Returns how many it compared, and how many the provider gave no clear answer about."""
+    compared = unanswered = 0
+    for row in recent(unchecked_for=unchecked_for):
+        if stopped():
+            break
+        pacing.take_turn(row.method)
+        answer = providers.turned_on()[row.method].ask(row.bill_number)
+        if answer.result == Result.SLOW_DOWN:
+            pacing.slow_down(row.method)
+        if answer.result in NO_NEWS:
+            unanswered += 1
+        else:
+            compared += note(row, answer)
+    return compared, unanswered
+
+
+def _difference(row: Withdrawal, answer: Answer) -> str:
+    if answer.amount_fen not in (None, row.amount_fen):
+        return Difference.MISMATCH
+    if row.state == State.PAID and row.route == Withdrawal.Route.PROVIDER:
+        return "" if answer.result == Result.PAID else Difference.UNPAID_THERE
+    if answer.result == Result.PAID:
+        return Difference.PAID_THERE
+    return Difference.OPEN_THERE if answer.result in (Result.WORKING, Result.TO_CONFIRM) else ""
+
+
+def note(row: Withdrawal, answer: Answer) -> bool:
+    """False if the withdrawal has moved on since it was read, so that the answer may be out of date."""
+    difference = _difference(row, answer)
+    explained = row.difference_explained and difference == row.difference
+    if difference and difference != row.difference:
+        logger.warning("Withdrawal %s differs from the provider's record: %s", row.bill_number, difference)
+    unchanged = Withdrawal.objects.filter(
+        pk=row.pk, state=row.state, difference_explained=row.difference_explained
+    )
+    return bool(
+        unchanged.update(compared_at=timezone.now(), difference=difference, difference_explained=explained)
+    )
+
+
+@retry_deadlocks
+@transaction.atomic
+def explain(row: Withdrawal, *, by: User, reason: str) -> None:
+    """Stops the alarm for this difference, and keeps it on the record."""
+    if by.pk == row.reader_id:
+        raise Refused(Outcome.FORBIDDEN, _("This is your own, so someone else must do it."))
+    if not Withdrawal.objects.filter(UNEXPLAINED, pk=row.pk).update(difference_explained=True):
+        raise Refused(Outcome.WRONG_STATE)
+    Action.log(by, Action.Kind.EXPLAIN, row, f"{row.difference}: {reason}")
