@@ -34,7 +34,7 @@ def read(root: Element, namespace: str, contents: Contents) -> None:
     for item in items:
         kind = _text(item, f"{wp}post_type")
         if kind != "post":
-            names = {"page": _("Pages"), "attachment": _("Files of the media library")}
+            names = {"page": _("WordPress pages"), "attachment": _("Files of the media library")}
             contents.left_out[names.get(kind, _("Other items, such as menus and templates"))] += 1
         elif _text(item, f"{wp}status") in ("trash", "auto-draft"):
             contents.left_out[_("Posts in the trash")] += 1
