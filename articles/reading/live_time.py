@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from django.db.models import QuerySet, Sum
 
 from articles.models import Article, Reading
-from articles.reading import store, totals
+from articles.reading import spans, store
 from readingsite.core import clock
-from readingsite.core.plain_sql import fetch
 
 
 def live_seconds(readings: Iterable[Reading]) -> dict[int, int]:
@@ -36,10 +35,10 @@ def readings_of(*, reader_id: int | None, visitor: int | None = None) -> QuerySe
 
 def seconds_read(article_id: int, *, reader_id: int | None, visitor: int | None = None) -> int:
     """The time that counts towards an article's rewards."""
-    rows = fetch(totals.time_sql([article_id], reader_id=reader_id, visitor=visitor))
-    return (
-        totals.saved_seconds(rows)[article_id] + totals.unsaved_seconds(rows, reader_id=reader_id)[article_id]
-    )
+    span = spans.ever([article_id])
+    read = spans.SpanTime([span], reader_id=reader_id, visitor=visitor)
+    read.add_live()
+    return read.seconds[span].total()
 
 
 def article_stats(article: Article) -> dict[str, int]:

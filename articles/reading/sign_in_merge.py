@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from articles.models import Reading
-from articles.reading import store, tokens, totals
+from articles.reading import spans, store, tokens, totals
 from articles.reading.beats import saved_cursor_ms
 from articles.reading.saving import add_to_days, lock_readings, raise_totals
 from readingsite.accounts.models import User
@@ -15,7 +15,7 @@ from readingsite.core import clock
 from readingsite.core.redis import RedisDown
 from readingsite.core.sql import overwrite, retry_deadlocks
 
-MOST_READINGS = totals.LATEST_OF_A_VISITOR
+MOST_READINGS = spans.LATEST_OF_A_VISITOR
 MOST_OWN_READINGS = 2000
 
 

@@ -1,7 +1,10 @@
-"""One person's reading time within spans: some articles or all, since a time, by article or by day."""
+"""One person's reading time within spans: some articles or all, since a time, by article or by day.
+
+Its cost does not follow the number of their readings.
+"""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
@@ -9,18 +12,23 @@ from typing import Any, Literal, NamedTuple
 from django.db import connection
 from django.utils import timezone
 
-from articles.reading import store, totals
+from articles.reading import store
 from readingsite.core.plain_sql import fetch
+
+# Unsaved time is looked for in this many of the latest readings. The next flush brings in the rest.
+LATEST_OF_A_READER = 64
+# A visitor has only these, which are also the ones that signing in takes along.
+LATEST_OF_A_VISITOR = 200
 
 # The parts make one statement, so that a flush cannot come between them.
 # These two give rows of (span, article, day, seconds, 0, 0).
 WHOLE_DAYS = """
-    SELECT {n}, {article}, {day}, SUM(seconds), 0, 0 FROM articles_readerday
-    WHERE reader_id = {{who:d}} AND day >= '{whole_from}' {among} {group}
+    SELECT {n}, {article}, {day}, {seconds}, 0, 0 {{more}} FROM articles_readerday
+    WHERE reader_id = {{who:d}} {whole_from} {among} {group}
 """
 # Only the readings themselves can tell. `+ 0` keeps SQL on the index of the reader's day.
 FIRST_DAY = """
-    SELECT {n}, {article}, {first_number}, SUM(seconds - overlap_seconds), 0, 0 FROM articles_reading
+    SELECT {n}, {article}, {first_number}, SUM(seconds - overlap_seconds), 0, 0 {{more}} FROM articles_reading
     WHERE reader_id = {{who:d}} AND day = '{first_day}' AND opened_at >= '{since}' AND counted + 0
     {among_slowly} {group_first}
 """
@@ -28,19 +36,14 @@ FIRST_DAY = """
 # seconds that the sums above lack, the reading, its saved seconds).
 LATEST = """
     SELECT {rank}, article_id, {day},
-        CASE WHEN {summed} THEN 0 ELSE seconds - overlap_seconds END, id, seconds
+        CASE WHEN {summed} THEN 0 ELSE seconds - overlap_seconds END, id, seconds {{more}}
     FROM (
         SELECT id, article_id, reader_id, opened_at, day, seconds, overlap_seconds, counted
         FROM articles_reading WHERE {owner} = {{who:d}} ORDER BY id DESC LIMIT {latest}
     ) AS latest WHERE reader_id IS {reader} {among}
 """
-OF_A_READER = {
-    "owner": "reader_id",
-    "reader": "NOT NULL",
-    "summed": "counted",
-    "latest": totals.LATEST_OF_A_READER,
-}
-OF_A_VISITOR = {"owner": "visitor", "reader": "NULL", "summed": 0, "latest": totals.LATEST_OF_A_VISITOR}
+OF_A_READER = {"owner": "reader_id", "reader": "NOT NULL", "summed": "counted", "latest": LATEST_OF_A_READER}
+OF_A_VISITOR = {"owner": "visitor", "reader": "NULL", "summed": 0, "latest": LATEST_OF_A_VISITOR}
 DAY_NUMBER = {"mysql": "TO_DAYS(day) - 365", "sqlite": "CAST(JULIANDAY(day) - 1721424.5 AS INTEGER)"}
 # Times beyond these are no different to a reading, and would overflow.
 LONG_AGO, FAR_OFF = (datetime.fromisoformat(f"{year}-01-01T00:00Z") for year in (1990, 9000))
@@ -57,6 +60,11 @@ class Span(NamedTuple):
         return min(max(self.since or LONG_AGO, LONG_AGO), FAR_OFF)
 
 
+def ever(article_ids: Iterable[int]) -> Span:
+    """All the time on each of these articles, of which there must be one at least."""
+    return Span(tuple(sorted(article_ids)), None, "article")
+
+
 def _among(column: str, articles: Iterable[int]) -> str:
     ids = ",".join(f"{pk:d}" for pk in articles)
     return ids and f"AND {column} IN ({ids})"
@@ -66,18 +74,22 @@ def _sums_sql(n: int, span: Span, zone: tzinfo) -> Iterator[str]:
     local = span.start.astimezone(zone)
     is_cut = span.start > LONG_AGO and local.time() != time.min
     by_article = "GROUP BY article_id" if span.by == "article" and len(span.articles) != 1 else ""
+    # Named articles have few rows, and grouping them would cost SQL a temporary table.
+    is_summed = not (by_article and span.articles)
+    whole_from = local.date() + timedelta(days=is_cut)
     blanks = {
         "n": n,
+        "seconds": "SUM(seconds)" if is_summed else "seconds",
         "article": "article_id" if by_article else next(iter(span.articles), 0),
         "day": DAY_NUMBER[connection.vendor] if span.by == "day" else date.max.toordinal(),
         "among": _among("article_id", span.articles),
         "among_slowly": _among("article_id + 0", span.articles),
-        "group": "GROUP BY day" if span.by == "day" else by_article,
+        "group": "GROUP BY day" if span.by == "day" else by_article if is_summed else "",
         "group_first": by_article,
         "since": connection.ops.adapt_datetimefield_value(span.start),
         "first_day": local.date(),
         "first_number": local.toordinal(),
-        "whole_from": local.date() + timedelta(days=is_cut),
+        "whole_from": f"AND day >= '{whole_from}'" if span.since else "",
     }
     yield WHOLE_DAYS.format(**blanks)
     if is_cut:
@@ -103,23 +115,45 @@ def _statement(spans: tuple[Span, ...], is_reader: bool, zone: tzinfo) -> tuple[
 
 
 class SpanTime:
-    """`seconds[span]` is by (article, day). It holds what is saved, after one statement, until `add_live`."""
+    """`seconds[span]` is by (article, day). It holds what is saved, after one statement, until `add_live`.
 
-    def __init__(self, spans: Iterable[Span], *, reader_id: int | None, visitor: int | None = None) -> None:
+    A caller's own SELECTs can ride along in `also`. Their rows have `columns` columns, of which the first
+    is negative, and are left in `other_rows`.
+    """
+
+    def __init__(
+        self,
+        spans: Iterable[Span],
+        *,
+        reader_id: int | None,
+        visitor: int | None = None,
+        also: Sequence[str] = (),
+        columns: int = 6,
+    ) -> None:
         self.seconds: dict[Span, Counter[tuple[int, date]]] = {span: Counter() for span in spans}
+        self.other_rows: list[Any] = []
         self._reader_id = reader_id
         self._readings: dict[int, Any] = {}
-        if not (who := reader_id or visitor):
-            return
-        sql, self._ranks = _statement(tuple(self.seconds), bool(reader_id), timezone.get_default_timezone())
+        if self.seconds and (who := reader_id or visitor):
+            zone = timezone.get_default_timezone()
+            sql, self._ranks = _statement(tuple(self.seconds), bool(reader_id), zone)
+            also = [sql.format(who=who, more=", NULL" * (columns - 6)), *also]
         sums = list(self.seconds.values())
-        for row in fetch(sql.format(who=who)):
-            if row[4]:
+        for row in fetch(" UNION ALL ".join(also)):
+            if row[0] < 0:
+                self.other_rows.append(row)
+            elif row[4]:
                 self._readings[int(row[4])] = row
                 if row[3]:
                     self._add(row, int(row[3]))
             elif row[3]:
                 sums[row[0]][int(row[1]), date.fromordinal(int(row[2]))] += int(row[3])
+
+    def by_article(self, span: Span) -> Counter[int]:
+        totals: Counter[int] = Counter()
+        for (article_id, _day), seconds in self.seconds[span].items():
+            totals[article_id] += seconds
+        return totals
 
     def _add(self, reading: Any, seconds: int) -> None:
         rank, article_id, day = reading[0], int(reading[1]), date.fromordinal(int(reading[2]))

@@ -7,27 +7,28 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
-from articles.reading import totals
+from django.utils import timezone
+
+from articles.reading import spans
 from readingsite.accounts.models import User
-from readingsite.core.plain_sql import fetch, partial_row
+from readingsite.core.plain_sql import partial_row
 from readingsite.core.redis import RedisDown
 from readingsite.pool import unlocking
 from readingsite.pool.models import Unit
 from readingsite.pool.requirement import Headway, Requirement
 
-# The first column tells the rows apart: those of reading time begin with their article's id.
-ACCOUNT_ROW, WIN_ROW, MORE_COLUMNS = 0, -1, 7
+ACCOUNT_ROW, COLUMNS = -1, 13
 # Each text has a column of its own, since MySQL refuses to mix collations in one.
 # The flags are made numbers, or SQLite's driver would turn the ids below them into flags too.
 ACCOUNT = """
-    SELECT 0, is_active + 0, is_frozen + 0, is_staff OR is_superuser
+    SELECT -1, is_active + 0, is_frozen + 0, is_staff OR is_superuser
         OR EXISTS (SELECT 1 FROM accounts_user_groups WHERE user_id = {reader:d})
         OR EXISTS (SELECT 1 FROM accounts_user_user_permissions WHERE user_id = {reader:d}),
-        password, password_upgrade, username, nickname, NULL, NULL, NULL
+        NULL, NULL, password, password_upgrade, username, nickname, NULL, NULL, NULL
     FROM accounts_user WHERE id = {reader:d}
 """
 WINS = """
-    SELECT -1, reward_id, id, amount_fen, NULL, NULL, NULL, NULL, code, won_on,
+    SELECT -2, reward_id, id, amount_fen, NULL, NULL, NULL, NULL, NULL, NULL, code, won_on,
         EXISTS (SELECT 1 FROM pool_reversal WHERE unit_id = pool_unit.id)
         + 2 * EXISTS (SELECT 1 FROM coupons_redemption WHERE live_unit = pool_unit.id)
     FROM pool_unit WHERE reader_id = {reader:d} AND reward_id IN ({rewards})
@@ -51,39 +52,36 @@ def look_up(
     article_ids: Collection[int],
     requirements: Mapping[int, Requirement] | None = None,
 ) -> Personal:
-    """While Redis is down, only saved reading time counts. `requirements` move it to a second statement."""
-    plainly = () if requirements else article_ids
-    parts = [totals.time_sql(plainly, reader_id=reader_id, visitor=visitor, more_columns=MORE_COLUMNS)]
-    if reader_id:
-        parts.append(ACCOUNT.format(reader=reader_id))
+    """While Redis is down, only saved reading time counts."""
+    asked = requirements or {}
+    span_of = {pk: unlocking.span_of(each) for pk, each in asked.items()}
+    ever = [spans.ever(article_ids)] if article_ids else []
+    also = [ACCOUNT.format(reader=reader_id)] if reader_id else []
     if reader_id and reward_ids:
-        parts.append(WINS.format(reader=reader_id, rewards=",".join(f"{pk:d}" for pk in reward_ids)))
-    found, time_rows = Personal(), []
-    for row in fetch(" UNION ALL ".join(filter(None, parts))):
+        also.append(WINS.format(reader=reader_id, rewards=",".join(f"{pk:d}" for pk in reward_ids)))
+    read = spans.SpanTime(
+        [*ever, *span_of.values()], reader_id=reader_id, visitor=visitor, also=also, columns=COLUMNS
+    )
+    with suppress(RedisDown):
+        read.add_live()
+    found = Personal(seconds=read.by_article(ever[0])) if ever else Personal()
+    for row in read.other_rows:
         if row[0] == ACCOUNT_ROW and reader_id:
             found.account, found.may_have_powers = _account(reader_id, row), bool(row[3])
-        elif row[0] == WIN_ROW:
-            found.wins[int(row[1])] = _win(reader_id, row)
         else:
-            time_rows.append(row)
-    if time_rows:
-        found.seconds = totals.saved_seconds(time_rows)
-        with suppress(RedisDown):
-            found.seconds += totals.unsaved_seconds(time_rows, reader_id=reader_id)
-    if requirements:
-        found.headways, found.seconds = unlocking.headways(
-            requirements, article_ids, reader_id=reader_id, visitor=visitor
-        )
+            found.wins[int(row[1])] = _win(reader_id, row)
+    for pk, each in asked.items():
+        found.headways[pk] = each.headway(read.seconds[span_of[pk]], unlocking.local_day(timezone.now()))
     return found
 
 
 def _account(pk: int, row: Any) -> User:
-    texts = dict(zip(("password", "password_upgrade", "username", "nickname"), row[4:8], strict=True))
+    texts = dict(zip(("password", "password_upgrade", "username", "nickname"), row[6:10], strict=True))
     return partial_row(User, id=pk, is_active=bool(row[1]), is_frozen=bool(row[2]), **texts)
 
 
 def _win(reader_id: int | None, row: Any) -> Unit:
-    amount_fen, won_on = row[3] and int(row[3]), row[9] and date.fromisoformat(str(row[9]))
+    amount_fen, won_on = row[3] and int(row[3]), row[11] and date.fromisoformat(str(row[11]))
     ids = {"id": int(row[2]), "reward_id": int(row[1]), "reader_id": reader_id}
-    marks = {"is_reversed": bool(row[10] & 1), "is_used": bool(row[10] & 2)}
-    return partial_row(Unit, amount_fen=amount_fen, code=row[8], won_on=won_on, **ids, **marks)
+    marks = {"is_reversed": bool(row[12] & 1), "is_used": bool(row[12] & 2)}
+    return partial_row(Unit, amount_fen=amount_fen, code=row[10], won_on=won_on, **ids, **marks)
