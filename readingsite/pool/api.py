@@ -10,11 +10,13 @@ from django.shortcuts import get_object_or_404
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from rest_framework import serializers
+from rest_framework.authentication import SessionAuthentication
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
 from articles.models import Article
-from readingsite.accounts.identity import identify
+from readingsite.accounts.identity import confirms, identify
+from readingsite.accounts.models import User
 from readingsite.core.api import MomentField, refusals, validated
 from readingsite.core.channels import channel_of, share_link
 from readingsite.core.fast_views import FastView, invalid, json_object, plain_answer
@@ -188,6 +190,13 @@ def _passphrase(request: Any) -> str:
     return typed
 
 
+def _holds(request: Any, account: User) -> bool:
+    if "HTTP_AUTHORIZATION" in request.META or not confirms(request, account):
+        return False
+    SessionAuthentication().enforce_csrf(request)
+    return True
+
+
 class GrabView(FastView):
     """Knows the caller from a cache, so that a refusal from Redis costs no SQL."""
 
@@ -196,6 +205,7 @@ class GrabView(FastView):
     def post(self, request: Any, id: str) -> HttpResponse:
         claimant = Claimant(*identify(request), lambda: (channel_of(request), client_address(request)))
         claimant.passphrase = lambda: _passphrase(request)
+        claimant.holds = lambda account: _holds(request, account)
         try:
             outcome, amount_fen, code = grab(self.kind, id, claimant)
         except Refused as refusal:

@@ -40,12 +40,16 @@ class Prize(NamedTuple):
 
 @dataclass
 class Claimant:
-    """`reader_id` comes from a cache. `verify` checks it against SQL, or refuses with `sign_in`."""
+    """`reader_id` comes from a cache. `verify` checks it against SQL, or refuses with `sign_in`.
+
+    `holds` saves that statement, if it can tell from the account's row that the claimant is signed in to it.
+    """
 
     reader_id: int
     verify: Callable[[], User]
     origin: Callable[[], tuple[str, str | None]] = lambda: ("", None)  # The channel and the address.
     passphrase: Callable[[], str] = str
+    holds: Callable[[User], bool] = lambda account: False
 
 
 def grab(kind: str, public_id: str, claimant: Claimant) -> Prize:
@@ -72,7 +76,7 @@ def _published(kind: str, public_id: str, reader_id: int) -> GrabTerms:
 
 
 def _decide(pool: Pool, verdict: str, claimant: Claimant, reward: GrabTerms) -> Prize:
-    reader = claimant.verify()
+    reader = reward.account if reward.account and claimant.holds(reward.account) else claimant.verify()
     if verdict == "missing":
         _rebuild(reward)
         verdict = pool.peek(reader.pk, now_ms=clock.now_ms())

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from django.db import IntegrityError, connection
 from django.utils import timezone
 
+from readingsite.accounts.models import User
 from readingsite.core.plain_sql import fetch, moment, partial_row, stored_time
 from readingsite.core.sql import retry_deadlocks
 from readingsite.pool.models import Reward
@@ -24,11 +25,13 @@ TERMS = (
     "streak_days",
     "passphrase",
 )
+ACCOUNT = ("id", "password", "password_upgrade", "is_active", "is_frozen", "is_verified", "signup_channel")
 GRAB_TERMS = f"""
-    SELECT {", ".join(TERMS)},
+    SELECT {", ".join(f"r.{name}" for name in TERMS)},
         EXISTS (SELECT 1 FROM pool_pause) AS all_paused,
-        (SELECT COUNT(*) FROM pool_unit WHERE reader_id = %s AND won_on = %s) AS wins_today
-    FROM pool_reward WHERE public_id = %s AND kind = %s
+        (SELECT COUNT(*) FROM pool_unit WHERE reader_id = %s AND won_on = %s) AS wins_today,
+        {", ".join(f"u.{name}" for name in ACCOUNT)}
+    FROM pool_reward r LEFT JOIN accounts_user u ON u.id = %s WHERE public_id = %s AND kind = %s
 """
 TAKE = """
     UPDATE pool_unit
@@ -46,6 +49,7 @@ if TYPE_CHECKING:
 
         all_paused: bool
         wins_today: int
+        account: User | None
         read_at: datetime
 
 else:
@@ -64,8 +68,10 @@ def _day(now: datetime) -> str:
 
 
 def grab_terms(kind: str, public_id: str, *, reader_id: int, now: datetime) -> GrabTerms | None:
-    for row in fetch(GRAB_TERMS, [reader_id, _day(now), public_id, kind]):
-        values = dict(zip((*TERMS, "all_paused", "wins_today"), row, strict=True))
+    for row in fetch(GRAB_TERMS, [reader_id, _day(now), reader_id, public_id, kind]):
+        values = dict(zip((*TERMS, "all_paused", "wins_today"), row, strict=False))
+        account = dict(zip(ACCOUNT, row[len(values) :], strict=True))
+        values["account"] = partial_row(User, **account) if account["id"] else None
         values |= {
             name: moment(values[name]) for name in ("opens_at", "closes_at", "read_since") if values[name]
         }
