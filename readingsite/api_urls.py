@@ -6,9 +6,9 @@ from articles.reading.beat_api import BeatView
 from coupons import api as coupons
 from coupons import redemption_api as redemptions
 from readingsite.campaigns import api as campaigns
+from readingsite.events import api as events
 from readingsite.hosts import api as hosts
 from readingsite.hosts import session_api as sessions
-from readingsite.events import api as events
 from readingsite.reader.arrival_api import ArrivalView
 from readingsite.wallet import api as wallet
 from redpackets import api as packets
@@ -38,4 +38,8 @@ urlpatterns = [
     path("redemptions/<slug:id>/rollback/", redemptions.RollbackView.as_view()),
     path("me/wallet/", wallet.WalletView.as_view()),
     path("me/withdrawals/", wallet.WithdrawalsView.as_view()),
+    path("me/withdrawals/<slug:id>/", wallet.WithdrawalView.as_view()),
+    path("me/withdrawals/<slug:id>/cancel/", wallet.CancelView.as_view()),
+    path("me/withdrawals/<slug:id>/collect/", wallet.CollectView.as_view(), name="collect_withdrawal"),
+    path("withdrawals/<slug:id>/approve/", wallet.ApproveView.as_view()),
 ]

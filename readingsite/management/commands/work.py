@@ -11,7 +11,16 @@ from django.db import connection
 from readingsite.core.commands import Stop, WorkerCommand, stop_signal
 
 # Each is a WorkerCommand that can also be run alone. What readers wait for comes first.
-PARTS = ["flush_reading", "settle_rewards", "mint_rewards", "send_webhooks", "update_reports", "tidy_up"]
+PARTS = [
+    "flush_reading",
+    "settle_rewards",
+    "mint_rewards",
+    "send_webhooks",
+    "send_payouts",
+    "update_reports",
+    "compare_payouts",
+    "tidy_up",
+]
 
 
 class Command(BaseCommand):
