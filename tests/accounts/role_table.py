@@ -52,6 +52,7 @@ ROUTES = {
     "admin/accounts/apitoken/": NOBODY,
     **model("articles/article", EDITOR, EDITOR, publish=EDITOR, unpublish=EDITOR, share=EDITOR),
     "admin/articles/article/preview/": EDITOR,
+    "admin/articles/article/import/": EDITOR,
     **model("brand/brand", EDITOR),
     "admin/brand/brand/*/change/": EDITOR,
     **model("articles/reading", EDITOR),
