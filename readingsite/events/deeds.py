@@ -5,19 +5,24 @@ to the action log in its own transaction, and `record` adds the event to that tr
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.apps import apps
 
 from coupons.models import Redemption
 from readingsite.accounts.models import Action
 from readingsite.core.money import yuan
+from readingsite.core.plain_sql import fetch
 from readingsite.events.models import Event
 from readingsite.pool.models import Reversal, Reward, Unit
 from readingsite.wallet.models import Withdrawal
 
 Kind, Type = Action.Kind, Event.Type
 KINDS = {"redpacket": "red-packet", "coupon": "coupon"}
+DUE_WINS = """
+    SELECT id, reader_id, won_at, reward_id, code, amount_fen FROM pool_unit
+    WHERE event_due = TRUE ORDER BY id LIMIT %s
+"""
 
 
 def _about(reward: Reward) -> dict[str, str]:
@@ -28,20 +33,19 @@ def _worth(code: str | None, amount_fen: int | None) -> dict[str, str]:
     return {"code": code} if code else {"amount": yuan(amount_fen or 0)}
 
 
-def due_wins(limit: int) -> list[Event]:
-    # Not `=True`, for which SQLite would use no index.
-    due = Unit.objects.filter(event_due__in=[True]).order_by("pk")
-    rows = list(due.values_list("pk", "reward", "reader", "won_at", "code", "amount_fen")[:limit])
-    rewards = Reward.objects.only("public_id", "kind").in_bulk({row[1] for row in rows})
+class Win(NamedTuple):
+    unit_id: int
+    reader_id: int
+    won_at: Any  # As the database gave it.
+    data: dict[str, str]
+
+
+def due_wins(limit: int) -> list[Win]:
+    rows = fetch(DUE_WINS, [limit])
+    rewards = Reward.objects.only("public_id", "kind").in_bulk({row[3] for row in rows})
     return [
-        Event(
-            type=Type.WON,
-            row_id=pk,
-            reader_id=reader_id,
-            happened_at=won_at,
-            data=_about(rewards[reward_id]) | _worth(code, amount_fen),
-        )
-        for pk, reward_id, reader_id, won_at, code, amount_fen in rows
+        Win(pk, reader_id, won_at, _about(rewards[reward_id]) | _worth(code, amount_fen))
+        for pk, reader_id, won_at, reward_id, code, amount_fen in rows
     ]
 
 

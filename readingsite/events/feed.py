@@ -1,23 +1,35 @@
 """Gives committed events their places, reads them in that order, and prunes the oldest."""
 
+import json
 import re
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Max, Min, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from readingsite.core.outcomes import Outcome, Refused
+from readingsite.core.plain_sql import stored_time
 from readingsite.core.sql import one_snapshot, overwrite, retry_deadlocks
 from readingsite.events import deeds
-from readingsite.events.models import Delivery, Event, Feed, Webhook
+from readingsite.events.models import Delivery, Event, Feed, Webhook, new_suffix
 from readingsite.pool.models import Unit
 
 CHUNK = 500
 KEPT = timedelta(days=30)
 EVENT_ID = re.compile(r"evt_([0-9]{12})_[0-9a-f]{8}")
+# Written out, since there is a row of each for every win, and bulk_create takes several times as long.
+INSERT_WIN = """
+    INSERT INTO events_event (type, step, placed_at, place, suffix, row_id, reader_id, happened_at, data)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)
+"""
+INSERT_DELIVERIES = """
+    INSERT INTO events_delivery (webhook_id, event_id, state, due_at, tries, answer)
+    SELECT %s, place, 'waiting', %s, 0, '' FROM events_event
+    WHERE place >= %s AND happened_at >= %s AND type IN ({types}) ORDER BY place
+"""
 
 
 def _lock() -> Feed:
@@ -27,7 +39,7 @@ def _lock() -> Feed:
 def collect() -> int:
     """Places what has committed since the last call. It stops when it has caught up."""
     count = 0
-    # Asked first, so that a quiet site takes no lock.
+    # Asked first, so that a quiet site takes no lock. With `=True`, SQLite would use no index.
     while Unit.objects.filter(event_due__in=[True]).exists() or Event.objects.filter(place=None).exists():
         count += (placed := _place_chunk())
         if placed < CHUNK:
@@ -44,24 +56,39 @@ def _place_chunk() -> int:
     wins = deeds.due_wins(CHUNK)
     if len(wins) == CHUNK:
         logged = []
-    unit_ids = [event.row_id for event in wins]
+    unit_ids, first_place = [win.unit_id for win in wins], feed.last_place + 1
     known = Event.objects.filter(type=Event.Type.WON, row_id__in=unit_ids).values_list("row_id", flat=True)
     told = set(known)  # Only if something saved a stale copy of the unit. It must not stop the feed.
-    wins = [event for event in wins if event.row_id not in told]
-    for event in (*wins, *logged):
-        feed.last_place += 1
-        event.place, event.placed_at = feed.last_place, now
-    Event.objects.bulk_create(wins)
+    wins = [win for win in wins if win.unit_id not in told]
+    _insert_wins(wins, first_place, now)
+    for place, event in enumerate(logged, first_place + len(wins)):
+        event.place, event.placed_at = place, now
     overwrite(logged, ["place", "placed_at"])
-    Delivery.objects.bulk_create(
-        Delivery(webhook_id=webhook.pk, event_id=event.place, due_at=now)
-        for webhook in Webhook.objects.order_by("pk").select_for_update()
-        for event in (*wins, *logged)
-        if event.type in webhook.events and event.happened_at >= webhook.created_at
-    )
+    _insert_deliveries(first_place, now)
+    feed.last_place += len(wins) + len(logged)
     feed.save(update_fields=["last_place"])
     Unit.objects.filter(pk__in=unit_ids).update(event_due=None)  # Last, since a shop may want these rows.
     return len(unit_ids) + len(logged)
+
+
+def _insert_wins(wins: list[deeds.Win], first_place: int, now: datetime) -> None:
+    shared = (Event.Type.WON.value, 0, stored_time(now))
+    rows = [
+        (*shared, place, new_suffix(), win.unit_id, win.reader_id, win.won_at, json.dumps(win.data))
+        for place, win in enumerate(wins, first_place)
+    ]
+    with connection.cursor() as cursor:
+        cursor.executemany(INSERT_WIN, rows)
+
+
+def _insert_deliveries(first_place: int, now: datetime) -> None:
+    with connection.cursor() as cursor:
+        for webhook in Webhook.objects.order_by(
+            "pk"
+        ).select_for_update():  # So that none is deleted meanwhile.
+            values = [webhook.pk, stored_time(now), first_place, stored_time(webhook.created_at)]
+            types = ", ".join(["%s"] * len(webhook.events)) or "NULL"
+            cursor.execute(INSERT_DELIVERIES.format(types=types), values + webhook.events)
 
 
 def read(*, after: str, limit: int) -> list[Event]:
