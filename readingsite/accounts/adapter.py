@@ -1,15 +1,27 @@
+import time
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.internal.flows.login import get_authentication_records, record_authentication
+from django.conf import settings
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from readingsite.accounts.access import is_only_a_cashier
 from readingsite.accounts.models import User
+from readingsite.accounts.sending import count_message, sending
 from readingsite.core.channels import channel_of
 from readingsite.core.folding import fold, tidy
 from readingsite.core.limits import client_address
+
+RECENT_SECONDS = 600
+
+
+def recent_proofs(request: HttpRequest) -> set[str]:
+    """How this session has lately shown whose it is, in allauth's words: `password`, `code`, `mfa`..."""
+    records = get_authentication_records(request, request.user)
+    return {record["method"] for record in records if time.time() - record["at"] < RECENT_SECONDS}
 
 
 def note_origin(request: HttpRequest, user: User) -> None:
@@ -40,7 +52,33 @@ class AccountAdapter(DefaultAccountAdapter):
         # Every spelling of a name shares one limit on wrong passwords.
         super().pre_authenticate(request, **credentials | {"username": fold(credentials.get("username", ""))})
 
+    def set_password(self, user: User, password: str) -> None:
+        """A new password also lifts the lock-out that wrong ones earned."""
+        user.set_password(password)
+        user.save(update_fields=["password"])  # So that a freeze made a moment ago stands.
+        self._delete_login_attempts_cached_email(self.request, username=fold(user.username))
+
+    def is_reauthentication_required(self, *, app: str, **kwargs: Any) -> bool:
+        """allauth would ask again straight after a sign-in, and bar an account that has no password."""
+        if app == "allauth.mfa":
+            return not recent_proofs(self.request) & {"password", "mfa"}
+        if app == "ways_in":
+            return bool(self.get_reauthentication_methods(self.request.user)) and not recent_proofs(
+                self.request
+            )
+        return super().is_reauthentication_required(app=app, **kwargs)
+
+    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        with sending():
+            count_message(self.request, email)
+            self.deliver_mail(template_prefix, email, context)
+
+    def deliver_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        super().send_mail(template_prefix, email, context | {"site_url": settings.SITE_URL})
+
     def post_login(self, request: HttpRequest, user: User, **kwargs: Any) -> HttpResponse:
+        if kwargs.get("signup") and not recent_proofs(request):
+            record_authentication(request, user, "signup")
         if kwargs.get("redirect_url") in (None, "", "/", reverse("admin:index")) and is_only_a_cashier(user):
             kwargs["redirect_url"] = reverse("cashier")
         return super().post_login(request, user, **kwargs)

@@ -1,6 +1,7 @@
 from typing import Any
 
 from allauth.account.models import EmailAddress
+from allauth.mfa.models import Authenticator
 from allauth.socialaccount.models import SocialAccount, SocialApp, SocialToken
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
@@ -17,7 +18,7 @@ from readingsite.core.admin_tools import Admin, ReadOnlyAdmin
 
 __all__ = ["ActionAdmin", "GroupAdmin", "ReasonForm", "UserAdmin"]
 
-admin.site.unregister([Group, EmailAddress, SocialAccount, SocialApp, SocialToken, TokenProxy])
+admin.site.unregister([Group, Authenticator, EmailAddress, SocialAccount, SocialApp, SocialToken, TokenProxy])
 admin.site.register(User, UserAdmin)
 
 

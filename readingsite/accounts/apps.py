@@ -8,6 +8,7 @@ class AccountsConfig(AppConfig):
     verbose_name = _("People")
 
     def ready(self) -> None:
+        from readingsite.accounts import checks  # noqa: F401
         from readingsite.accounts.roles import create_roles
         from readingsite.accounts.verification import note_wechat
 

@@ -1,6 +1,5 @@
 """allauth's password pages, made to survive a second tap."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any
@@ -11,15 +10,15 @@ from allauth.account.utils import perform_login
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 
+from readingsite.accounts.adapter import recent_proofs
 from readingsite.accounts.models import NAME_TAKEN, User
-
-View = Callable[[HttpRequest], HttpResponse]
+from readingsite.accounts.ways_in import View
 
 # Any older, and a taken name is somebody else's, whose limit on wrong passwords must not be spent.
 REPEAT_WITHIN = timedelta(minutes=10)
@@ -53,6 +52,13 @@ class SignUp(views.SignupView):
 
 
 class ChangePassword(views.PasswordChangeView):
+    def get_form(self, form_class: Any = None) -> Any:
+        """A reader who has just signed in by phone may well have done so for want of the old password."""
+        form = super().get_form(form_class)
+        if "code" in recent_proofs(self.request) and not form.user.has_any_power():
+            form.fields.pop("oldpassword", None)
+        return form
+
     def form_invalid(self, form: Any) -> HttpResponse:
         repeat = set(form.errors) == {"oldpassword"} and form.user.check_password(
             form.cleaned_data["password1"]

@@ -1,4 +1,4 @@
-"""The one-time link that support hands out. It is allauth's link for a new password, and nothing stores it."""
+"""The one-time link that support hands out. It is allauth's link for a new password, and is not stored."""
 
 from typing import Any
 

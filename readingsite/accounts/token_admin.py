@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
@@ -50,6 +51,10 @@ class IssueForm(forms.Form):
         user = User.objects.select_for_update().get(pk=found[0].pk)  # Two taps take turns.
         if not self.by.may_act_on(user):
             raise forms.ValidationError(MORE_POWER)
+        if settings.STAFF_TWO_FACTOR and user == self.by:
+            raise forms.ValidationError(
+                _("A token of your own would get round your second factor. Give the program its own account.")
+            )
         issued = Action.objects.filter(kind=Action.Kind.ISSUE_TOKEN, target_key=f"accounts.user:{user.pk}")
         if (seen := self.cleaned_data.get("seen")) is not None and issued.filter(pk__gt=seen).exists():
             raise forms.ValidationError(

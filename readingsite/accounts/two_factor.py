@@ -1,4 +1,4 @@
-"""Staff's second factor. allauth asks for it at sign-in; the gate here covers every other way to a session."""
+"""Staff's second factor. allauth asks for it at sign-in, and the gate covers every other session."""
 
 import base64
 import logging

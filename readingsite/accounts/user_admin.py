@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from allauth.account.models import EmailAddress
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth import admin as auth_admin
@@ -15,16 +16,20 @@ from django.utils.translation import gettext_lazy as _
 from unfold.forms import AdminPasswordChangeForm, BaseDialogForm, UserCreationForm
 from unfold.widgets import UnfoldAdminTextInputWidget
 
-from readingsite.accounts.access import admin_permissions, lacks_staff_status
+from readingsite.accounts import phones, two_factor
+from readingsite.accounts.access import MORE_POWER, admin_permissions, lacks_staff_status
 from readingsite.accounts.access_admin import AccessForm, LoggedAccess
 from readingsite.accounts.freezing import set_frozen
 from readingsite.accounts.labels import LabelledChoices, RoleFilter
 from readingsite.accounts.models import Action, User
+from readingsite.accounts.recovery_links import give_link, takes_a_link
 from readingsite.accounts.roles import CASHIER
 from readingsite.accounts.usernames import username_key
 from readingsite.core.admin_tools import Admin, admin_url, confirmed
 from readingsite.core.folding import tidy
+from readingsite.core.outcomes import Outcome, Refused
 
+WAYS_IN = ["phone", "proved_address", "is_verified", "second_factor"]
 HISTORY = ["is_frozen", "signup_address", "signup_channel", "date_joined", "last_login"]
 
 
@@ -65,10 +70,17 @@ class UserAdmin(LabelledChoices, LoggedAccess, auth_admin.UserAdmin, Admin):
     add_form = NewAccountForm
     change_password_form = AdminPasswordChangeForm
     list_display = ["username", "nickname", "is_staff", "is_frozen", "signup_address", "date_joined"]
-    list_filter = ["is_frozen", "is_staff", "is_active", ("groups", RoleFilter), AttentionFilter]
-    search_fields = ["username", "nickname", "=signup_address"]
-    readonly_fields = ["password_state", "password_link", "twins", "no_staff", *HISTORY]
-    actions_detail = ["freeze", "unfreeze"]
+    list_filter = [
+        "is_frozen",
+        "is_verified",
+        "is_staff",
+        "is_active",
+        ("groups", RoleFilter),
+        AttentionFilter,
+    ]
+    search_fields = ["username", "nickname", "=signup_address", "=email"]
+    readonly_fields = ["password_state", "password_link", "twins", "no_staff", *WAYS_IN, *HISTORY]
+    actions_detail = ["freeze", "unfreeze", "one_time_link", "reset_two_factor"]
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         if obj is None:
@@ -77,6 +89,7 @@ class UserAdmin(LabelledChoices, LoggedAccess, auth_admin.UserAdmin, Admin):
         notes = ["twins"] * bool(self.twins(obj)) + ["no_staff"] * lacks_staff_status(obj)
         return [
             (None, {"fields": ["username", *notes, "nickname", password]}),
+            (_("Ways in"), {"fields": WAYS_IN}),
             (_("History"), {"fields": HISTORY}),
             (
                 _("Access"),
@@ -95,6 +108,14 @@ class UserAdmin(LabelledChoices, LoggedAccess, auth_admin.UserAdmin, Admin):
             '{} <a class="rs-link" href="{}">{}</a>', self.password_state(user), url, _("Reset password")
         )
 
+    @admin.display(description=_("E-mail address"))
+    def proved_address(self, user: User) -> str:
+        return str(EmailAddress.objects.get_verified(user) or "-")
+
+    @admin.display(description=_("Two-factor sign-in"), boolean=True)
+    def second_factor(self, user: User) -> bool:
+        return bool(two_factor.app_of(user))
+
     @admin.display(description=_("Same name as another account"))
     def twins(self, user: User) -> str:
         others = User.objects.filter(username_key=user.username_key or "").exclude(pk=user.pk)
@@ -110,6 +131,8 @@ class UserAdmin(LabelledChoices, LoggedAccess, auth_admin.UserAdmin, Admin):
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
         found, repeats = super().get_search_results(request, queryset, search_term)
+        if phone := phones.stored_form(search_term):
+            found |= queryset.filter(phone=phone)
         return (
             found | queryset.filter(username_key=username_key(search_term)) if search_term else found
         ), repeats
@@ -160,6 +183,10 @@ class UserAdmin(LabelledChoices, LoggedAccess, auth_admin.UserAdmin, Admin):
         return response
 
     def offers(self, action_name: str, obj: User) -> bool:
+        if action_name == "one_time_link":
+            return takes_a_link(obj)
+        if action_name == "reset_two_factor":
+            return self.second_factor(obj)
         return obj.is_frozen == (action_name == "unfreeze")
 
     def get_actions_detail(self, request: Any, object_id: str) -> list[Any]:
@@ -184,3 +211,35 @@ class UserAdmin(LabelledChoices, LoggedAccess, auth_admin.UserAdmin, Admin):
     def unfreeze(self, request: Any, reader: User) -> None:
         set_frozen(reader, False, by=request.user)
         messages.success(request, _("The account is no longer frozen."))
+
+    @confirmed(
+        _("Give a one-time link"),
+        _(
+            "Whoever opens the link within 24 hours can set this account's password and withdraw its money. "
+            "Write down how you know that the person asking owns it."
+        ),
+        permissions=["accounts.give_link"],
+        form=ReasonForm,
+        icon="link",
+    )
+    def one_time_link(self, request: Any, reader: User, reason: str) -> None:
+        link = give_link(reader, by=request.user, reason=reason)
+        advice = _("Send this link to the reader. It is shown only now, and any earlier one no longer works.")
+        messages.success(
+            request, format_html('{} <code class="rs-code" id="new-link">{}</code>', advice, link)
+        )
+
+    @confirmed(
+        _("Reset two-factor sign-in"),
+        _("Their app and recovery codes stop working. Whoever has their password can then set up another."),
+        permissions=["accounts.change_user"],
+        form=ReasonForm,
+        icon="phonelink_erase",
+    )
+    def reset_two_factor(self, request: Any, user: User, reason: str) -> None:
+        if not request.user.may_act_on(user):
+            raise Refused(Outcome.FORBIDDEN, MORE_POWER)
+        if user == request.user:
+            raise Refused(Outcome.FORBIDDEN)
+        two_factor.reset(user, by=request.user, reason=reason)
+        messages.success(request, _("They can now sign in with their password and set up another app."))

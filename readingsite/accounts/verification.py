@@ -23,6 +23,6 @@ def note_wechat(instance: Any, created: bool, **kwargs: Any) -> None:
 
 
 def readers_can_verify() -> bool:
-    if getattr(settings, "SMS_URL", "") or settings.SOCIALACCOUNT_PROVIDERS:
+    if settings.SMS_URL or settings.SOCIALACCOUNT_PROVIDERS:
         return True
     return any(answer for _receiver, answer in offers_verification.send(None))

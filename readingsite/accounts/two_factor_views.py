@@ -1,0 +1,83 @@
+"""allauth's two-factor pages: for staff alone, logged, and safe to tap twice."""
+
+from typing import Any
+
+from allauth.mfa.base import views as base_views
+from allauth.mfa.recovery_codes import views as recovery_views
+from allauth.mfa.totp import views as totp_views
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.db import IntegrityError, transaction
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from readingsite.accounts.models import Action
+from readingsite.accounts.password_views import entrance
+from readingsite.accounts.two_factor import app_of, note_proof
+from readingsite.accounts.ways_in import View
+from readingsite.core.outcomes import Outcome
+from readingsite.core.pages import qr_code, refusal_page
+
+
+class StartApp(totp_views.ActivateTOTPView):
+    def dispatch(self, request: Any) -> HttpResponse:
+        if app_of(request.user):
+            return redirect("mfa_index")  # allauth would lead a second tap to the page that turns it off.
+        if not request.user.has_usable_password():
+            detail = _("Two-factor sign-in needs a password first. Ask the site's owner to set one for you.")
+            return refusal_page(request, Outcome.FORBIDDEN, detail)
+        return super().dispatch(request)
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        context = super().get_context_data(**kwargs)
+        return context | {"qr_code": qr_code(context["totp_url"])}  # allauth's is black on a dark page.
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        try:
+            with transaction.atomic():
+                response = super().form_valid(form)
+                Action.log(self.request.user, Action.Kind.START_TWO_FACTOR, self.request.user)
+        except IntegrityError:
+            return redirect("mfa_index")
+        note_proof(self.request, self.request.user)
+        return response
+
+
+class StopApp(totp_views.DeactivateTOTPView):
+    def dispatch(self, request: Any) -> HttpResponse:
+        return super().dispatch(request) if app_of(request.user) else redirect("mfa_index")
+
+    @transaction.atomic
+    def form_valid(self, form: Any) -> HttpResponse:
+        Action.log(self.request.user, Action.Kind.STOP_TWO_FACTOR, self.request.user)
+        return super().form_valid(form)
+
+
+class AskForCode(base_views.AuthenticateView):
+    def dispatch(self, request: Any) -> HttpResponse:
+        if request.method == "POST" and "code" not in request.POST:  # allauth would take it for a passkey.
+            return redirect("mfa_authenticate")
+        return super().dispatch(request)
+
+
+def _for_staff(view: View) -> View:
+    @never_cache
+    @login_required
+    def checked(request: Any) -> HttpResponse:
+        if not request.user.has_any_power() and not app_of(request.user):
+            raise PermissionDenied
+        return view(request)
+
+    return checked
+
+
+authenticate = entrance(AskForCode.as_view())
+reauthenticate = _for_staff(base_views.reauthenticate)
+index = _for_staff(base_views.index)
+start = _for_staff(StartApp.as_view())
+stop = _for_staff(StopApp.as_view())
+recovery_codes = _for_staff(recovery_views.view_recovery_codes)
+new_recovery_codes = _for_staff(recovery_views.generate_recovery_codes)
+download_recovery_codes = _for_staff(recovery_views.download_recovery_codes)

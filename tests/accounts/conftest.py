@@ -1,0 +1,1 @@
+from tests.accounts.senders import aliyun, mailbox, texts  # noqa: F401
