@@ -10,6 +10,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils.translation import gettext_noop
 
 EDITOR, FINANCE, CASHIER = gettext_noop("editor"), gettext_noop("finance"), gettext_noop("cashier")
+SUPPORT = gettext_noop("support")
 
 
 def _all_of(label: str) -> list[str]:
@@ -58,6 +59,7 @@ ROLES = {
         "events.view_event",
     ],
     CASHIER: ["coupons.add_redemption", "coupons.change_redemption"],
+    SUPPORT: ["accounts.view_user", "accounts.give_link"],
 }
 
 

@@ -2,8 +2,9 @@
 
 NOBODY = frozenset()
 EDITOR, FINANCE, CASHIER = (frozenset({role}) for role in ("editor", "finance", "cashier"))
+SUPPORT = frozenset({"support"})
 OFFICE = EDITOR | FINANCE
-STAFF = OFFICE | CASHIER
+STAFF = OFFICE | CASHIER | SUPPORT
 SIGNED_IN = STAFF | {"reader"}
 ANYONE = SIGNED_IN | {"visitor"}
 
@@ -45,7 +46,9 @@ ROUTES = {
     "admin/reports/campaigns/*/": (OFFICE, NOBODY),
     "admin/reports/shops/": (OFFICE, NOBODY),
     "admin/reports/books/": (FINANCE, NOBODY),
-    **model("accounts/user", FINANCE, freeze=FINANCE, unfreeze=FINANCE, password=NOBODY),
+    **model("accounts/user", FINANCE | SUPPORT, freeze=FINANCE, unfreeze=FINANCE, password=NOBODY),
+    "admin/accounts/user/*/one_time_link/": SUPPORT,
+    "admin/accounts/user/*/reset_two_factor/": NOBODY,
     "admin/accounts/user/*/overview/": FINANCE,
     **model("accounts/action", FINANCE),
     **model("auth/group", NOBODY),
@@ -89,6 +92,8 @@ ROUTES = {
     # Not for staff alone, but listed so that a new route must be put on one side or the other.
     "api/v1/arrivals/": (NOBODY, ANYONE),
     "api/v1/hosts/*/": (ANYONE, NOBODY),
+    "api/v1/phone-codes/": (NOBODY, ANYONE),
+    "api/v1/me/phone/": (NOBODY, SIGNED_IN),
     "api/v1/sessions/": (NOBODY, ANYONE),
     "api/v1/beat/": (NOBODY, ANYONE),
     "api/v1/articles/*/readings/": (NOBODY, ANYONE),

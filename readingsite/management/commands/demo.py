@@ -46,6 +46,8 @@ class Command(BaseCommand):
         address = free_address(host, port)
         if not os.environ.get("SITE_URL"):
             settings.SITE_URL = f"http://127.0.0.1:{port}"
+        for name, printer in (("SMS_URL", "console://"), ("EMAIL_URL", "consolemail://")):
+            setattr(settings, name, os.environ.setdefault(name, printer))  # The server inherits them.
         stop = stop_signal()
         signal.signal(signal.SIGHUP, lambda *_: stop.set())  # The terminal was closed.
         with ExitStack() as stack:
@@ -104,6 +106,7 @@ class Command(BaseCommand):
         login = f"{editor.USERNAME} / {password}" if password else "with your own password"
         self.say(
             f"\n  Site     {settings.SITE_URL}/\n  Admin    {settings.SITE_URL}/admin/\n  Sign in  {login}\n"
+            "\nUnless SMS_URL or EMAIL_URL is set, codes for phones and e-mail are printed here."
             f"\nData is kept in {settings.DATA_DIR}. Ctrl-C saves and stops."
         )
 

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.contrib.sessions.backends.cached_db import SessionStore
 
+from readingsite.accounts.sending import forget_old_codes
 from readingsite.core.commands import WorkerCommand
 from readingsite.events import feed
 from readingsite.reports.empty_readings import prune_empty_readings
@@ -14,6 +15,7 @@ class Command(WorkerCommand):
 
     def step(self, **options: Any) -> str:
         SessionStore.clear_expired()
+        forget_old_codes()
         feed.prune()
         failures = Failures()
         deleted = prune_empty_readings(failures)
