@@ -12,18 +12,25 @@ from readingsite.pool import lifecycle, listing
 from redpackets.models import RedPacket
 
 
-def offer_rewards() -> None:
-    """Replaces a sample that has run out or expired. A site without the sample article gets none."""
+def sample_article() -> Article | None:
     slug, title = SAMPLES[0][:2]
-    article = Article.objects.published().filter(slug=slug, title=title).first()
-    if article is None:
-        return
+    return Article.objects.published().filter(slug=slug, title=title).first()
+
+
+def offer_rewards() -> None:
+    """A site without the sample article gets none."""
+    if article := sample_article():
+        offer_rewards_on(article, "Sample coupon · 示例优惠券", "Sample red packet · 示例红包")
+
+
+def offer_rewards_on(article: Article, coupon_title: str, packet_title: str) -> None:
+    """Replaces a sample that has run out or expired."""
     terms = {"article": article, "min_read_seconds": 20, "stock": 50}
     lasting = Q(closes_at=None) | Q(closes_at__gt=timezone.now() + timedelta(minutes=10))
     on_offer = set(listing.listed().filter(lasting, any_free=True).values_list("title", flat=True))
     for reward in (
         Coupon(
-            title="Sample coupon · 示例优惠券",
+            title=coupon_title,
             description="A sample: no shop takes it. 仅为示例，不能在商店使用。",
             amount_off_fen=500,
             min_spend_fen=3000,
@@ -31,7 +38,7 @@ def offer_rewards() -> None:
             **terms,
         ),
         RedPacket(
-            title="Sample red packet · 示例红包", greeting="恭喜发财，大吉大利", total_fen=8800, **terms
+            title=packet_title, greeting="恭喜发财，大吉大利", total_fen=8800, **terms
         ),
     ):
         if reward.title not in on_offer:

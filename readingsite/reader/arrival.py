@@ -37,8 +37,14 @@ class Arrival:
     rewards: list[terms.RewardTerms]
     # Described only if the person has won them.
     if_won: Sequence[terms.RewardTerms] = ()
+    # On a host's page: the host's id, and the reader whom a token or an assertion has proved.
+    host: str = ""
+    vouched_for: int | None = None
 
     def __post_init__(self) -> None:
+        if self.host:
+            self.person = self._look_up(self.vouched_for)
+            return
         self.person = self._look_up(identity.claimed_reader(self.request))
         if not identity.confirms(self.request, self.person.account):
             self.person = self._look_up(None)
@@ -62,7 +68,7 @@ class Arrival:
         self.visitor = None if reader_id else self.visitor or new_visitor()
         try:
             reading, token = open_reading(
-                self.article.article, reader_id=reader_id, visitor=self.visitor, channel=channel
+                self.article.article, reader_id=reader_id, visitor=self.visitor, channel=channel, host=self.host
             )
         except IntegrityError:  # The article was deleted a moment ago.
             raise Refused(Outcome.NOT_FOUND) from None

@@ -21,22 +21,38 @@ from readingsite.core.outcomes import Outcome, Refused
 from readingsite.reader import campaign_terms, terms
 from readingsite.reader.arrival import Arrival
 from readingsite.reader.arrival_schema import ArrivalSerializer, ArrivedSerializer
+from readingsite.reader.embed_arrival import TagCall
 
 MOST_REWARDS = 40
 PUBLIC_ID = re.compile(r"[a-z0-9]{16}")
 SLUG = re.compile(r"[-\w]{1,100}")
 FIELDS = {"article": str, "open": bool, "rewards": list, "campaign": str, "channel": str, "last_beat": dict}
+FROM_A_HOST = FIELDS | dict.fromkeys(["host", "url", "title", "assertion", "visitor"], str)
+
+
+def _body(request: Any) -> dict[str, Any]:
+    """The type stands in for a CSRF token, which a public page lacks: another site's page cannot send it.
+
+    A host's call ignores cookies, so it may be plain text, which spares the browser a preflight.
+    """
+    if request.content_type == "application/json":
+        return json_object(request)
+    with suppress(Refused):
+        if request.content_type == "text/plain" and "host" in (body := json_object(request)):
+            return body
+    raise Refused(Outcome.NOT_JSON)
 
 
 def _checked(body: dict[str, Any]) -> dict[str, Any]:
+    fields = FROM_A_HOST if "host" in body else FIELDS
     for name, value in body.items():
-        if name not in FIELDS:
+        if name not in fields:
             raise invalid(name, _("There is no such field."))
-        if type(value) is not FIELDS[name]:
+        if type(value) is not fields[name]:
             raise invalid(name, _("This value is of the wrong type."))
     if len(ids := body.get("rewards", [])) > MOST_REWARDS or any(type(each) is not str for each in ids):
         raise invalid("rewards", _("Give at most 40 rewards' ids."))
-    if body.get("open") and "article" not in body:
+    if body.get("open") and "article" not in body and not body.get("url"):
         raise invalid("article", _("Name the article to open a reading of."))
     return body
 
@@ -46,6 +62,19 @@ def _not_among(more: list[terms.RewardTerms], shown: list[terms.RewardTerms]) ->
     return [each for each in more if each.reward.pk not in ids]
 
 
+def _answer(arrival: Arrival, *, opens: bool, tag: str) -> dict[str, Any]:
+    answer = arrival.describe()
+    answer["reading"] = arrival.open_reading(tag or channel_of(arrival.request)) if opens else None
+    answer["interval"] = settings.BEAT_INTERVAL
+    return answer
+
+
+def _response(answer: dict[str, Any]) -> HttpResponse:
+    response = HttpResponse(to_json(answer).encode(), "application/json")
+    response["Cache-Control"] = "no-store"
+    return response
+
+
 class ArrivalView(FastView):
     """The serializers only describe it: running them would cost more than the call."""
 
@@ -53,33 +82,24 @@ class ArrivalView(FastView):
     body_limit = (8192, "8 KiB")
 
     @extend_schema(
-        request=ArrivalSerializer, responses={200: ArrivedSerializer, **refusals(Outcome.TOO_MANY)}
+        request=ArrivalSerializer, responses={200: ArrivedSerializer, **refusals(Outcome.TOO_MANY, Outcome.WRONG_ORIGIN, Outcome.BAD_ASSERTION)}
     )
     def post(self, request: Any) -> HttpResponse:
         """Who the caller is, their reading time, and how each reward stands for them.
 
         With `open`, it also opens a reading of the article.
         """
-        # In place of a CSRF token, which a public page lacks: another site's page cannot send this type.
-        if request.content_type != "application/json":
-            raise Refused(Outcome.NOT_JSON)
-        body, language = _checked(json_object(request)), language_of(request.META)
+        body, language = _checked(_body(request)), language_of(request.META)
         if "last_beat" in body:
             with suppress(Refused):  # Another page's old token must not spoil this one.
                 credit(body["last_beat"])
-        known_visitor = visitor_of(request)
-        article, rewards = self.terms_of(body, language)
-        if_won: list[terms.RewardTerms] = []
-        if "campaign" in body and SLUG.fullmatch(body["campaign"]):
-            shown, if_won = campaign_terms.of_campaign(body["campaign"], language)
-            rewards, if_won = rewards + _not_among(shown, rewards), _not_among(if_won, rewards)
-        arrival = Arrival(request, language, known_visitor, article, rewards, if_won)
-        answer, tag = arrival.describe(), clean_tag(body.get("channel", ""))
-        answer["reading"] = arrival.open_reading(tag or channel_of(request)) if body.get("open") else None
-        answer["interval"] = settings.BEAT_INTERVAL
+        if "host" in body:
+            return self.on_host(request, body, language)
+        known_visitor, tag = visitor_of(request), clean_tag(body.get("channel", ""))
+        arrival = Arrival(request, language, known_visitor, *self.terms_of(body, language))
+        answer = _answer(arrival, opens=body.get("open", False), tag=tag)
         answer["notices"] = [{"level": each.level_tag, "text": str(each)} for each in get_messages(request)]
-        response = HttpResponse(to_json(answer).encode(), "application/json")
-        response["Cache-Control"] = "no-store"
+        response = _response(answer)
         if arrival.visitor and arrival.visitor != known_visitor:
             remember_visitor(response, arrival.visitor)
         if tag:
@@ -89,9 +109,22 @@ class ArrivalView(FastView):
             CsrfViewMiddleware(self.post).process_response(request, response)
         return response
 
+    def on_host(self, request: Any, body: dict[str, Any], language: str) -> HttpResponse:
+        call = TagCall(request, body)
+        try:
+            call.identify()
+            shown = self.terms_of(body | call.article(), language)
+            arrival = Arrival(request, language, call.visitor, *shown, call.host.public_id, call.reader_id)
+            answer = _answer(arrival, opens=body.get("open", False), tag=clean_tag(body.get("channel", "")))
+        except Refused as refusal:
+            call.explain(refusal)
+            raise
+        call.complete(answer, arrival)
+        return _response(answer | {"notices": []})
+
     def terms_of(
         self, body: dict[str, Any], language: str
-    ) -> tuple[terms.ArticleTerms | None, list[terms.RewardTerms]]:
+    ) -> tuple[terms.ArticleTerms | None, list[terms.RewardTerms], list[terms.RewardTerms]]:
         article, rewards = None, []
         if "article" in body:
             if not SLUG.fullmatch(body["article"]) or not (
@@ -102,4 +135,8 @@ class ArrivalView(FastView):
         named = {each for each in body.get("rewards", ()) if PUBLIC_ID.fullmatch(each)}
         if more := named.difference(each.reward.public_id for each in rewards):
             rewards = rewards + terms.of_rewards(tuple(sorted(more)), language)
-        return article, rewards
+        if_won: list[terms.RewardTerms] = []
+        if "campaign" in body and SLUG.fullmatch(body["campaign"]):
+            shown, if_won = campaign_terms.of_campaign(body["campaign"], language)
+            rewards, if_won = rewards + _not_among(shown, rewards), _not_among(if_won, rewards)
+        return article, rewards, if_won

@@ -1,8 +1,9 @@
 """Serves an article, with the rewards that reading it unlocks. Its script opens the reading."""
 
 from typing import Any
+from urllib.parse import urlencode, urlsplit
 
-from django.http import Http404, HttpResponse, HttpResponseRedirect
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 from django.utils.decorators import classonlymethod
 from django.views.generic import DetailView
@@ -12,6 +13,12 @@ from articles.models import Article
 from readingsite.core.public_pages import View, public_page
 from readingsite.reader.offers import offers
 from readingsite.reader.terms import rewards_for_reading
+
+
+def _with_our_tags(url: str, request: HttpRequest) -> str:
+    parts = urlsplit(url)
+    ours = urlencode({name: request.GET[name] for name in ("ch", "reward") if name in request.GET})
+    return parts._replace(query="&".join(filter(None, [parts.query, ours]))).geturl()
 
 
 class ArticlePage(DetailView):
@@ -28,6 +35,8 @@ class ArticlePage(DetailView):
         self.object = article = self.get_queryset().by_slug(kwargs["slug"])
         if not article or not (article.is_published or request.user.has_perm("articles.view_article")):
             raise Http404
+        if article.found_by and article.external_url and article.is_published and not article.body:
+            return HttpResponseRedirect(_with_our_tags(article.external_url, request))  # It is measured there.
         if article.slug != kwargs["slug"]:  # Not for good, since a slug can be changed back.
             return HttpResponseRedirect(reverse("article", args=[article.slug], query=request.GET))
         return self.render_to_response(self.get_context_data())

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from articles.models import Article
+from readingsite.hosts.models import Host
 from readingsite.reports.channel_limit import OTHER
 from readingsite.reports.day_summaries import stale_article_days, stale_site_days
 from readingsite.reports.freshness import catch_up
@@ -71,6 +72,8 @@ def _report(summaries: Summaries, period: Period) -> Report:
             channels_note(),
         ],
     )
+    if any(each.readings_by_host for each in summaries):
+        report.tables.insert(1, _hosts(summaries))
     if any(each.client_readings for each in summaries):
         report.warnings.append(
             _("This includes client-reported time: how long readers were away at an external article.")
@@ -176,6 +179,22 @@ def _channels(summaries: Summaries) -> tuple[Table, Chart]:
             {pgettext("how many", "Readings"): [r[1] for r in top]},
         ),
     )
+
+
+def _hosts(summaries: Summaries) -> Table:
+    readings = merge(each.readings_by_host for each in summaries)
+    seconds = merge(each.seconds_by_host for each in summaries)
+    readings[""] = sum(each.readings for each in summaries) - readings.total()
+    seconds[""] = sum(each.seconds for each in summaries) - seconds.total()
+    names = dict(Host.objects.values_list("public_id", "name")) | {"": _("(this site and apps)")}
+    rows = [(names.get(key, key), n, seconds[key], ratio(seconds[key], n, 0)) for key, n in readings.most_common()]
+    columns = [
+        (_("Host"), TEXT),
+        (pgettext("how many", "Readings"), NUMBER),
+        (_("Total time"), TIME),
+        (_("Mean time"), TIME),
+    ]
+    return Table("hosts", _("By host"), columns, rows)
 
 
 def _articles(period: Period) -> Table:

@@ -118,6 +118,7 @@ def test_counting_stops_a_minute_after_the_last_activity_and_resumes_on_the_next
 def test_a_script_included_twice_opens_one_reading(timeline, article):
     timeline.open(article)
     timeline.page.add_script_tag(url="/static/articles/reading.js")
+    timeline.page.add_script_tag(url="/static/articles/clock.js")
     timeline.read(10)
     assert credited() == [10]
 

@@ -1,44 +1,38 @@
-// Counts reading time. At most 2 KB gzipped: docs/reading-time.md explains it.
-(() => {
-  const find = (id) => document.getElementById(id);
-  const chip = find("reading"), data = chip.dataset, link = find("article-link");
-  if (data.started) return;
-  data.started = 1;
-
+// Counts reading time, for our pages (clock.js) and for other sites' (embed/tag.js). docs/reading-time.md has the rules.
+// `page` gives the beat's `url`, `arrive(open)`, the `text()` being read, and hooks that hear what happens.
+function countReading(page, kept) {
   const IDLE_MS = 60000, SLEEP_MS = 5000;
-  const state = { before: 0, ms: 0, credited: 0, sent: 0, depth: 0 };
+  const state = Object.assign({ before: 0, ms: 0, credited: 0, sent: 0, depth: 0 }, kept);
   let shown, opening, last, activeMs, interval = 10, wait = 0;
-  try { if (link) Object.assign(state, JSON.parse(sessionStorage[data.key])); } catch (error) {}
-  const keep = () => { try { if (link) sessionStorage[data.key] = JSON.stringify(state); } catch (error) {} };
   const total = () => Math.round(state.ms / 1000);
   const body = () => JSON.stringify({ token: state.token, total: total(), depth: state.depth });
+  const keep = () => page.keep && page.keep(state);
+  const drop = () => state.id = state.token = state.credited = state.sent = 0;
 
   function count() {
-    const gap = Date.now() - last;
+    const gap = Date.now() - last, text = shown && page.text();
     last = Date.now();
-    if (shown && !link) {
-      const box = find("article-body").getBoundingClientRect();
+    if (text) {
+      const box = text.getBoundingClientRect();
       state.depth = Math.min(100, Math.max(state.depth, (innerHeight + 1 - box.top) / box.height * 100 | 0));
       if (gap > 0 && gap < SLEEP_MS) {
         state.ms += Math.min(gap, activeMs);
         activeMs = Math.max(0, activeMs - gap);
       }
-      chip.classList.toggle("counting", activeMs > 0);
     }
-    find("reading-time").textContent =
-      new Date((state.before + total()) * 1000).toISOString().slice(11, 19).replace(/^00:0?|^0/, "");
+    if (page.show) page.show(state.before + total(), !!text && activeMs > 0);
   }
 
-  async function post() {
+  async function post(url, options) {
     const stop = new AbortController();
     setTimeout(() => stop.abort(), 20000);
     try {
-      return await (await fetch(data.beat, { method: "POST", body: body(), signal: stop.signal })).json();
+      return await (await fetch(url, { method: "POST", signal: stop.signal, ...options })).json();
     } catch (error) { return {}; }
   }
 
   async function open() {
-    const { reading, outcome, seconds_read } = await arrive(true);
+    const { reading, outcome, seconds_read } = await page.arrive(true);
     if (reading) Object.assign(state, reading, { before: seconds_read });
     else wait = 2 + Math.random() * 6;
     keep();
@@ -50,24 +44,30 @@
     count();
     wait = interval;
     if (!state.token) return opening = opening || shown && open();
-    const id = state.id, answer = await post(), { seconds, token, outcome } = answer;
+    const id = state.id, answer = await post(page.url, { body: body() }), { seconds, token, outcome } = answer;
     if (id != state.id) return;
     wait = interval = answer.interval || interval;
     if (seconds >= 0) {
       state.token = token || state.token;
       state.credited = seconds;
       const event = new CustomEvent("reading:credited", { detail: { id, seconds, before: state.before } });
-      document.dispatchEvent(Object.assign(event, { answer, openedAt: state.opened_at }));
+      page.tell(Object.assign(event, { answer, openedAt: state.opened_at }));
     }
     if (answer.renew || outcome == "bad_token" || outcome == "not_found") {
       // A new reading takes what is still owed.
       const done = Math.max(state.credited, state.sent);
       state.before += done;
       state.ms = Math.max(0, state.ms - done * 1000);
-      state.id = state.token = state.credited = state.sent = 0;
+      drop();
       beat();
     }
     keep();
+  }
+
+  function sendLast() {
+    if (!state.token) return;
+    if (navigator.sendBeacon(page.url, body())) state.sent = total();
+    page.left(body());
   }
 
   function show(event) {
@@ -77,33 +77,33 @@
     shown = visible;
     activeMs = IDLE_MS;
     if (shown) {
-      if (state.left) state.ms += Math.max(0, Math.min(last - state.left, data.away * 1000));
+      if (state.left) state.ms += Math.max(0, Math.min(last - state.left, page.away * 1000));
       state.left = 0;
       beat();
-    } else if (state.token) {
-      if (navigator.sendBeacon(data.beat, body())) state.sent = total();
-      try { sessionStorage.lastBeat = body(); } catch (error) {}
-    }
+    } else sendLast();
     keep();
   }
 
   const on = (types, handler) => types.split(" ").forEach((type) => addEventListener(type, handler, { capture: true, passive: true }));
   on("scroll touchstart pointerdown pointermove keydown", () => { count(); activeMs = IDLE_MS; });
   on("visibilitychange prerenderingchange pageshow pagehide", show);
-  on("online reading:beat", beat);
-  on("reading:forget", () => { state.before = state.ms = state.id = state.token = state.credited = state.sent = 0; beat(); });
-  on("arrival", ({ detail }) => {
-    if (!state.token) wait = interval = detail.interval;
-    else state.before = Math.max(state.before, detail.seconds_read - total());
-    count();
-  });
-  if (link) link.onclick = () => {
-    const leave = () => { state.left = Date.now(); keep(); };
-    if (!opening) return leave();
-    // Only time after the opening earns.
-    Promise.race([opening, new Promise((done) => setTimeout(done, 3000))]).then(() => { leave(); location = link.href; });
-    return false;
-  };
+  on("online", beat);
   setInterval(() => --wait <= 0 && (!state.token || total() > state.credited) ? beat() : count(), 1000);
-  show({});
-})();
+
+  return {
+    state, post, beat,
+    start: () => show({}),
+    opening: () => opening,
+    // Ends this reading. The next beat opens another.
+    end() {
+      sendLast();
+      state.before = state.ms = state.depth = opening = drop();
+      activeMs = IDLE_MS;
+    },
+    arrived(answer) {
+      if (!state.token) wait = interval = answer.interval;
+      else state.before = Math.max(state.before, answer.seconds_read - total());
+      count();
+    },
+  };
+}

@@ -1,4 +1,5 @@
 // Opens a red packet or claims a coupon. Repeating the request is safe: a winner gets the same prize back.
+// On another site, `document`, `fetch` and `arrive` are the embed's own: see embed_files.py.
 (() => {
   const find = (id) => document.getElementById(id);
   const reward = find("reward"), data = reward.dataset, button = find("grab"), countdown = find("countdown"), passphrase = find("passphrase");

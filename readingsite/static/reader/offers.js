@@ -1,11 +1,12 @@
 // Draws each reward as the server says that it stands, and moves it on as time is credited and as it opens.
+// On another site, `document`, `window` and `arrive` are the embed's own: see embed_files.py.
 (() => {
   const find = (id) => document.getElementById(id);
   const article = find("reading") && find("reading").dataset.article, nearest = find("nearest");
   const RANKS = { ready: 1, locked: 2, waiting: 3, paused: 4 }, LONGEST_TIMER_MS = 3600000, SPREAD_MS = 3000;
   let offers = [], secondsNow = 0, clockAheadMs = 0, dueTimer, openingTimer;
 
-  window.clock = (seconds) => new Date(seconds * 1000).toISOString().slice(11, 19).replace(/^00:0?|^0/, "");
+  const clock = window.clock = (seconds) => new Date(seconds * 1000).toISOString().slice(11, 19).replace(/^00:0?|^0/, "");
 
   const countsThis = (offer) => !!article && (offer.any_article || offer.article == article || offer.articles.includes(article));
   const partHere = (offer) => offer.streak_days ? offer.progress[offer.progress.length - 1] : offer.progress.find((part) => article && part.article == article);
@@ -41,16 +42,15 @@
     }
   }
 
-  function elementOf(offer) {
-    let element = document.querySelector(`[data-reward="${offer.id}"]`);
-    if (!element && countsThis(offer)) {
+  function elementsOf(offer) {
+    const elements = () => [...document.querySelectorAll(`[data-reward="${offer.id}"]`)];
+    if (!elements().length && countsThis(offer)) {
       const card = find("card").content.cloneNode(true);
-      element = Object.assign(card.querySelector("a"), { href: offer.url });
-      element.dataset.reward = offer.id;
+      Object.assign(card.querySelector("a"), { href: offer.url }).dataset.reward = offer.id;
       find("rewards").querySelector("ul").prepend(card);
       find("rewards").hidden = false;
     }
-    return element;
+    return elements();
   }
 
   function moveOn(offer) {
@@ -76,8 +76,7 @@
   function drawAll() {
     for (const offer of offers) {
       moveOn(offer);
-      const element = elementOf(offer);
-      if (element && !element.matches("[aria-busy]")) draw(element, offer);
+      for (const element of elementsOf(offer)) if (!element.matches("[aria-busy]")) draw(element, offer);
     }
     clearTimeout(openingTimer);
     const opensAt = Math.min(...offers.map((offer) => offer.opensAt || Infinity));
@@ -97,6 +96,7 @@
     if (due < Infinity) dueTimer = setTimeout(() => document.dispatchEvent(new Event("reading:beat")), due * 1000);
   }
 
+  document.addEventListener("offers:draw", drawAll);
   document.addEventListener("arrival", ({ detail }) => {
     offers = detail.rewards;
     secondsNow = detail.seconds_read;

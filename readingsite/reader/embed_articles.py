@@ -1,0 +1,86 @@
+"""The article that a host's page is. One that has never been seen is made, unlisted."""
+
+import secrets
+import unicodedata
+from datetime import datetime, time
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from articles.addresses import address_key, without_tracking
+from articles.models import Article
+from readingsite.core.outcomes import Outcome, Refused, worded
+from readingsite.core.recent import Recent
+from readingsite.core.sql import retry_deadlocks
+from readingsite.hosts.models import Host
+from readingsite.hosts.origins import origin_of
+
+NEW_ARTICLES_A_DAY = 500
+TITLE_LENGTH = 200
+# Controls, marks that turn text round, and halves of a character.
+UNPRINTABLE = {"Cc", "Cf", "Cs"}
+NOT_AN_ADDRESS = _("Give the page a canonical link that is a web address of at most 1,000 characters.")
+OUTSIDE = _("The page's canonical address is on %(origin)s, which is not one of this host's origins.")
+OUTSIDE_CURE = _("Correct the page's canonical link, or add that origin on the host's page in the admin.")
+CAPPED = _("This host's pages have made %(most)s new articles today, which is the limit.")
+CAPPED_CURE = _("Wait until tomorrow, or add this article in the admin with the page's address.")
+
+_slugs: Recent[str] = Recent(most=20_000)
+
+
+def slug_at(host: Host, url: str, title: str) -> str:
+    """It may be a draft's: unpublishing an article is how an editor stops the counting on its page."""
+    if not (key := address_key(url)):
+        raise Refused(Outcome.INVALID, cure=NOT_AN_ADDRESS)
+
+    def find() -> str | None:
+        article = Article.objects.only("slug", "status", "published_at").at_address(url)
+        return article.slug if article else None
+
+    return _slugs.get(key, find) or _make(host, without_tracking(url), title).slug
+
+
+def _make(host: Host, url: str, title: str) -> Article:
+    try:
+        Article._meta.get_field("external_url").run_validators(url)
+    except ValidationError:
+        raise Refused(Outcome.INVALID, cure=NOT_AN_ADDRESS) from None
+    if (origin := origin_of(url)) not in host.origins:
+        raise Refused(Outcome.WRONG_ORIGIN, worded(OUTSIDE, origin=origin), cure=OUTSIDE_CURE)
+    _check_cap(host)  # So that a crowd past the cap does not queue for the lock.
+    return _make_once(host, url, _plain(title) or url[:TITLE_LENGTH])
+
+
+@retry_deadlocks
+@transaction.atomic
+def _make_once(host: Host, url: str, title: str) -> Article:
+    # A new post's first readers all come at once.
+    list(Host.objects.filter(pk=host.pk).select_for_update().values("pk"))
+    if article := Article.objects.at_address(url):
+        return article
+    _check_cap(host)
+    return Article.objects.create(
+        title=title,
+        slug=f"page-{secrets.token_hex(6)}",
+        external_url=url,
+        status=Article.Status.PUBLISHED,
+        listed=False,
+        found_by=host.public_id,
+    )
+
+
+def _midnight() -> datetime:
+    return datetime.combine(timezone.localdate(), time.min, timezone.get_default_timezone())
+
+
+def _check_cap(host: Host) -> None:
+    made = Article.objects.filter(found_by=host.public_id, published_at__gte=_midnight())
+    if made.count() >= NEW_ARTICLES_A_DAY:
+        raise Refused(Outcome.TOO_MANY, worded(CAPPED, most=NEW_ARTICLES_A_DAY), cure=CAPPED_CURE)
+
+
+def _plain(title: str) -> str:
+    spaced = " ".join(title.split())
+    return "".join(each for each in spaced if unicodedata.category(each) not in UNPRINTABLE)[:TITLE_LENGTH].strip()

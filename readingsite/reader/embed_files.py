@@ -1,0 +1,114 @@
+"""The files that a host's page loads, joined from those of our own pages so that there is nothing to build."""
+
+import gzip
+import hashlib
+import json
+import re
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import rjsmin
+from django.conf import settings
+from django.contrib.staticfiles import finders
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils import translation
+from django.utils.cache import get_conditional_response
+from django.views.decorators.http import require_safe
+
+from readingsite.brand import look, palette
+
+# Their addresses never change, so this is how long an upgrade takes to reach a host's readers.
+MAX_AGE_SECONDS = 600
+# Our pages' scripts, each given a part of the shadow root in place of the globals that it uses.
+REWARDS = """
+    const MARKUP = {markup}, STYLES = {styles}, shared = {{}};
+    function drawOffers(document, arrive, window = shared) {{ {offers} }}
+    function offerGrab(document, arrive, fetch, csrfToken, clock = shared.clock) {{ {grab} }}
+    {rewards}
+"""
+
+
+class Served(NamedTuple):
+    kind: str
+    plain: bytes
+    zipped: bytes
+    etag: str
+
+
+def _source(name: str) -> str:
+    return Path(str(finders.find(name))).read_text(encoding="utf-8")
+
+
+def _served(kind: str, text: str) -> Served:
+    plain = text.encode()
+    etag = f'W/"{hashlib.blake2b(plain, digest_size=12).hexdigest()}"'
+    return Served(f"{kind}; charset=utf-8", plain, gzip.compress(plain, mtime=0), etag)
+
+
+def _script(code: str) -> Served:
+    return _served("text/javascript", rjsmin.jsmin(f"(() => {{ {code} }})()"))
+
+
+@lru_cache
+def _tag() -> Served:
+    return _script(_source("articles/reading.js") + _source("embed/tag.js"))
+
+
+@lru_cache
+def _rewards(language: str) -> Served:
+    with translation.override(language):
+        markup = re.sub(r"\s*\n\s*", " ", render_to_string("embed/rewards.html"))
+    return _script(
+        REWARDS.format(
+            markup=json.dumps(markup, ensure_ascii=False),
+            styles=json.dumps(reverse("embed_styles")),
+            offers=_source("reader/offers.js"),
+            grab=_source("reader/grab.js"),
+            rewards=_source("embed/rewards.js"),
+        )
+    )
+
+
+@lru_cache(maxsize=4)
+def _styles(brand: look.Look) -> Served:
+    colours = palette.stylesheet(brand.colour) if brand.stylesheet_url else ""
+    css = "".join([_source("site.css"), colours, _source("reader/rewards.css"), _source("embed/rewards.css")])
+    # A rem would follow the host's own font size, even in a shadow root.
+    css = re.sub(r"(\d*\.?\d+)rem\b", lambda size: f"{float(size[1]) * 16:g}px", css)
+    return _served("text/css", css.replace(":root", "#frame"))
+
+
+@lru_cache
+def rewards_script(language: str) -> str:
+    return reverse("embed_rewards", args=[language])
+
+
+def _answer(request: HttpRequest, file: Served) -> HttpResponseBase:
+    zips = "gzip" in request.headers.get("Accept-Encoding", "")
+    response = HttpResponse(file.zipped if zips else file.plain, file.kind)
+    response["Cache-Control"] = f"public, max-age={MAX_AGE_SECONDS}"
+    response["Cross-Origin-Resource-Policy"] = "cross-origin"
+    response["ETag"], response["Vary"] = file.etag, "Accept-Encoding"
+    if zips:
+        response["Content-Encoding"] = "gzip"
+    return get_conditional_response(request, etag=file.etag, response=response) or response
+
+
+@require_safe
+def tag(request: HttpRequest) -> HttpResponseBase:
+    return _answer(request, _tag())
+
+
+@require_safe
+def rewards(request: HttpRequest, language: str) -> HttpResponseBase:
+    if language not in dict(settings.LANGUAGES):
+        raise Http404
+    return _answer(request, _rewards(language))
+
+
+@require_safe
+def styles(request: HttpRequest) -> HttpResponseBase:
+    return _answer(request, _styles(look.current()))

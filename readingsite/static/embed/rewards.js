@@ -1,0 +1,136 @@
+// Shows rewards on another site, in a shadow root. embed_files.py serves it with MARKUP, STYLES and our own
+// pages' offers.js and grab.js, as drawOffers and offerGrab. Each takes a part of the shadow root as its document.
+const page = self.readingsite, { site } = page;
+let shown;
+
+function build(answer) {
+  const element = document.createElement("readingsite-rewards"), root = element.attachShadow({ mode: "open" });
+  root.innerHTML = MARKUP;
+  const find = (id) => root.getElementById(id), dialog = find("dialog");
+  const copy = (id) => find(id).content.firstElementChild.cloneNode(true);
+  let sheet;
+
+  // Our site cannot see who is here, so its links bring along a visitor's time or the host's word for its user.
+  function signIn(next) {
+    if (page.data.signIn) return page.data.signIn;
+    return `${site}/embed/continue/?${new URLSearchParams({ visitor: page.stored("visitor") || "", next })}`;
+  }
+
+  function enter(next) {
+    const { enter, assertion } = page.data, url = new URL(enter || `${site}/accounts/enter/`, location.href);
+    if (!enter) {
+      const claims = JSON.parse(atob(assertion.split(".")[1].replace(/-/g, "+").replace(/_/g, "/")));
+      if (!claims.jti || claims.exp * 1000 < Date.now()) return "";
+      url.searchParams.set("assertion", assertion);
+    }
+    url.searchParams.set("next", next);
+    return url.href;
+  }
+
+  function link(within, next) {
+    const { reader } = page.answer;
+    for (const each of within.querySelectorAll("[data-for=visitor]")) each.hidden = !!reader;
+    for (const each of within.querySelectorAll("[data-leads]")) {
+      const href = (reader ? enter : signIn)(each.dataset.leads || next);
+      if (href) each.href = href;
+      else each.removeAttribute("href");
+    }
+  }
+
+  async function grab(url, options) {
+    const headers = { "Content-Type": "application/json", ...page.headers() };
+    const response = await fetch(url, { ...options, headers });
+    // The arrival names the refusal, and carries on as a visitor.
+    if (headers.Authorization && response.status == 401) page.arrive();
+    return response;
+  }
+
+  function tellSheet() {
+    const offer = page.answer.rewards.find((each) => each.id == sheet.firstElementChild.dataset.reward);
+    if (!offer) return showList();
+    sheet.documentElement = { dataset: { menu: page.answer.reader ? "reader" : "visitor" } };
+    sheet.firstElementChild.dataset.signUp = signIn(offer.url);
+    link(sheet, offer.url);
+    sheet.dispatchEvent(new CustomEvent("arrival", { detail: { rewards: [offer] } }));
+  }
+
+  function showList() {
+    if (sheet) sheet.remove();
+    sheet = null;
+    find("rewards").hidden = false;
+    find("back").hidden = true;
+  }
+
+  function showReward(offer) {
+    const isPacket = offer.kind == "red-packet";
+    sheet = copy(offer.kind);
+    sheet.getElementById = (id) => sheet.querySelector(`#${id}`);
+    if (!offer.asks_passphrase) sheet.querySelector(".passphrase").remove();
+    const route = `${site}/api/v1/${offer.kind}s/${offer.id}/${isPacket ? "grab" : "claim"}/?${new URLSearchParams({ ch: new URLSearchParams(location.search).get("ch") || "" })}`;
+    Object.assign(sheet.firstElementChild.dataset, dialog.dataset, { reward: offer.id, grab: route });
+    // Our own page of the reward lists what else must be read.
+    const isAllHere = offer.any_article || offer.article == answer.article || !offer.each && offer.articles.includes(answer.article);
+    Object.assign(sheet.querySelector(".elsewhere"), { href: site + offer.url, hidden: isAllHere });
+    find("rewards").hidden = true;
+    find("back").hidden = false;
+    dialog.append(sheet);
+    root.dispatchEvent(new Event("offers:draw"));
+    offerGrab(sheet, page.arrive, grab, () => "");
+    tellSheet();
+    find("back").focus();
+  }
+
+  function listOffers({ rewards }) {
+    const list = find("rewards").querySelector("ul"), cards = [...list.querySelectorAll(".offer")];
+    for (const { id, url } of rewards.filter(({ id }) => !cards.some((card) => card.dataset.reward == id))) {
+      const card = list.appendChild(copy("card")).querySelector("a");
+      Object.assign(card, { href: site + url }).dataset.reward = id;
+      card.onclick = (event) => {
+        event.preventDefault();
+        showReward(page.answer.rewards.find((each) => each.id == id));
+      };
+    }
+    find("chip").hidden = !rewards.length;
+    if (rewards.length) link(find("rewards"), rewards[0].url);
+  }
+
+  find("reading").dataset.article = answer.article;
+  root.addEventListener("arrival", ({ detail }) => listOffers(detail));
+  drawOffers(root, page.arrive);
+  root.addEventListener("arrival", () => sheet && tellSheet());
+  root.addEventListener("reading:beat", page.counter.beat);
+
+  find("chip").onclick = () => {
+    showList();
+    if (page.answer.rewards.length) link(find("rewards"), page.answer.rewards[0].url);
+    dialog.showModal();
+  };
+  find("back").onclick = showList;
+  find("close").onclick = () => dialog.close();
+  dialog.onclick = (event) => event.target == dialog && dialog.close();
+  // A pass-phrase's letters are not the host's keyboard shortcuts.
+  for (const type of ["keydown", "keypress", "keyup"]) dialog.addEventListener(type, (event) => event.stopPropagation());
+
+  // Nothing shows until it can be shown properly. Outside the body, no transform or selector of the host's is upset.
+  root.prepend(Object.assign(document.createElement("link"), { rel: "stylesheet", href: site + STYLES, onload: () => find("frame").hidden = false }));
+  element.style.setProperty("display", "contents", "important");
+  document.documentElement.append(element);
+  return element;
+}
+
+page.tell = (event) => {
+  try {
+    if (event.type == "left") {
+      if (shown) shown.remove();
+      return shown = null;
+    }
+    if (!shown && event.type == "arrival" && event.detail.rewards.length) shown = build(event.detail);
+    if (shown) shown.shadowRoot.dispatchEvent(event);
+  } catch (error) {
+    page.complain({ outcome: "not_drawn", detail: error });
+  }
+};
+if (page.answer) page.tell(new CustomEvent("arrival", { detail: page.answer }));
+
+const ask = () => shown && !document.hidden && page.arrive();
+for (const type of ["visibilitychange", "online"]) addEventListener(type, ask);

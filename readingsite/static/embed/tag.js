@@ -1,0 +1,110 @@
+// The script tag on another site. embed_files.py serves it after reading.js, as /embed.js, within 2.5 KB gzipped.
+// A page that swaps its body may run the tag again. The newest tag's attributes then count.
+const tag = document.currentScript, site = new URL(tag.src).origin, running = self.readingsite;
+if (running) return running.data = tag.dataset;
+
+const find = (selector) => document.querySelector(selector);
+let url, settled = true, canonical, canonicalOn, given, assertion, bearer, asking = 0, ticks = 0, turn = 0, said, loading;
+
+// Storage may be turned off, and then a visitor is known only until the page is left.
+const memory = {};
+function stored(name, value) {
+  const key = `readingsite:${site}:${name}`;
+  if (value != null) memory[name] = value;
+  try {
+    if (value != null) localStorage[key] = value;
+    return localStorage[key];
+  } catch (error) { return memory[name]; }
+}
+
+function complain({ outcome, detail, cure }) {
+  if (said != outcome) console.error(`readingsite: ${said = outcome}: ${detail} ${cure || ""}`);
+}
+
+// rewards.js takes over `tell` once it has loaded.
+const page = self.readingsite = {
+  data: tag.dataset,
+  site, stored, complain,
+  url: `${site}/api/v1/beat/`,
+  text: () => settled && url && (find(page.data.body || "article") || document.body),
+  tell() {},
+  left: (beat) => stored("beat", beat),
+  headers: () => ({
+    "Accept-Language": page.data.lang || document.documentElement.lang || navigator.language,
+    ...bearer && { Authorization: `Bearer ${bearer}` },
+  }),
+
+  async arrive(open) {
+    if (!settled || !url && (open || !assertion)) return {};
+    const mine = turn, { host = "", campaign } = page.data, query = new URLSearchParams(location.search), beat = stored("beat");
+    const body = JSON.stringify({
+      host, campaign, open, url, assertion,
+      title: document.title.slice(0, 200),
+      visitor: stored("visitor"),
+      channel: query.get("ch") || "",
+      rewards: query.getAll("reward").slice(0, 1),
+      last_beat: beat ? JSON.parse(beat) : undefined,
+    });
+    if (beat) stored("beat", "");
+    asking++;
+    const answer = await counter.post(`${site}/api/v1/arrivals/`, { body, headers: page.headers() }), { outcome, rewards } = answer;
+    asking--;
+    if (mine != turn) return new Promise(() => {}); // It is about a page or a person that has gone.
+    if (answer.bearer) [bearer, assertion] = [answer.bearer];
+    stored("visitor", answer.visitor);
+    if (rewards) {
+      counter.arrived(page.answer = answer);
+      page.tell(new CustomEvent("arrival", { detail: answer }));
+      if (rewards.length && !loading) {
+        loading = Object.assign(document.createElement("script"), { src: site + answer.script, onerror: () => loading = 0 });
+        document.head.append(loading);
+        loading.remove();
+      }
+      return answer;
+    }
+    complain(outcome ? answer : { outcome: "no_answer", detail: `Check ${site}, and this page's connect-src.` });
+    if (!answer.cure) return {}; // It may pass, so the counter tries again.
+    if (answer.as_visitor) {
+      if (bearer) end();
+      bearer = assertion = undefined;
+      return page.arrive(open);
+    }
+    assertion = undefined;
+    return { outcome: "not_found" };
+  },
+};
+
+function end() {
+  counter.end();
+  turn++;
+  page.answer = 0;
+  page.tell(new Event("left"));
+}
+
+// Routers have no event in common, so it looks once a second. An app may leave its canonical link as it was.
+function address() {
+  const link = find("link[rel=canonical]"), here = location.href.replace(/#(?![!/]).*/, ""), route = here.replace(/\?[^#]*/, "");
+  if (canonical != (canonical = link && link.href)) canonicalOn = route;
+  return find(page.data.body || "*") ? canonical && canonicalOn == route ? canonical : here : "";
+}
+
+function look() {
+  if (url != (url = address())) {
+    end();
+    settled = false; // The new page's title and canonical link may be a moment behind.
+  } else if (!settled) counter.beat(settled = true);
+  if (asking) return;
+  if (given != (given = page.data.assertion || undefined)) {
+    const wasSomeone = bearer;
+    [assertion, bearer] = [given];
+    ticks = 0;
+    if (wasSomeone) return end(), counter.beat();
+  }
+  if (assertion && !(ticks++ % 5)) page.arrive();
+}
+
+url = address();
+assertion = given = page.data.assertion || undefined;
+const counter = page.counter = countReading(page);
+counter.start();
+setInterval(look, 1000);
