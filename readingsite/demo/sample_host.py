@@ -69,9 +69,13 @@ def sample_host(address: str, port: int) -> Iterator[str | None]:
         host, _ = Host.objects.update_or_create(name=NAME, defaults={"origins": [origin]})
         where = {"external_url": f"{origin}/", "found_by": host.public_id}
         new = {"title": TITLE, "status": Article.Status.PUBLISHED, "listed": False}
-        article, _ = Article.objects.update_or_create(slug="sample-host", defaults=where, create_defaults=where | new)
+        article, _ = Article.objects.update_or_create(
+            slug="sample-host", defaults=where, create_defaults=where | new
+        )
         if article.is_published:
-            offer_rewards_on(article, "Sample host's coupon · 示例站点优惠券", "Sample host's red packet · 示例站点红包")
+            offer_rewards_on(
+                article, "Sample host's coupon · 示例站点优惠券", "Sample host's red packet · 示例站点红包"
+            )
         Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"{origin}/"

@@ -37,9 +37,7 @@ def offer_rewards_on(article: Article, coupon_title: str, packet_title: str) -> 
             valid_days=7,
             **terms,
         ),
-        RedPacket(
-            title=packet_title, greeting="恭喜发财，大吉大利", total_fen=8800, **terms
-        ),
+        RedPacket(title=packet_title, greeting="恭喜发财，大吉大利", total_fen=8800, **terms),
     ):
         if reward.title not in on_offer:
             reward.save()

@@ -68,7 +68,11 @@ class Arrival:
         self.visitor = None if reader_id else self.visitor or new_visitor()
         try:
             reading, token = open_reading(
-                self.article.article, reader_id=reader_id, visitor=self.visitor, channel=channel, host=self.host
+                self.article.article,
+                reader_id=reader_id,
+                visitor=self.visitor,
+                channel=channel,
+                host=self.host,
             )
         except IntegrityError:  # The article was deleted a moment ago.
             raise Refused(Outcome.NOT_FOUND) from None

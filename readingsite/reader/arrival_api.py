@@ -82,7 +82,11 @@ class ArrivalView(FastView):
     body_limit = (8192, "8 KiB")
 
     @extend_schema(
-        request=ArrivalSerializer, responses={200: ArrivedSerializer, **refusals(Outcome.TOO_MANY, Outcome.WRONG_ORIGIN, Outcome.BAD_ASSERTION)}
+        request=ArrivalSerializer,
+        responses={
+            200: ArrivedSerializer,
+            **refusals(Outcome.TOO_MANY, Outcome.WRONG_ORIGIN, Outcome.BAD_ASSERTION),
+        },
     )
     def post(self, request: Any) -> HttpResponse:
         """Who the caller is, their reading time, and how each reward stands for them.

@@ -19,7 +19,9 @@ class ArrivalSerializer(s.Serializer):
     )
     channel = s.CharField(required=False, allow_blank=True, help_text="The link's `?ch=` tag.")
     last_beat = BeatSerializer(required=False, help_text="The last page's final beat, to be credited first.")
-    host = s.CharField(required=False, help_text="A host's id. Cookies are then ignored, and these may follow:")
+    host = s.CharField(
+        required=False, help_text="A host's id. Cookies are then ignored, and these may follow:"
+    )
     url = s.CharField(required=False, help_text="The page's canonical address, in place of `article`.")
     title = s.CharField(required=False, allow_blank=True, help_text="Used if the page is new.")
     assertion = s.CharField(required=False, help_text="The host's word for its user.")
@@ -83,7 +85,9 @@ class OfferSerializer(s.Serializer):
     days_in_a_row = s.IntegerField()
     progress = ProgressSerializer(many=True, help_text="Empty but for a series or a streak.")
     day = s.DateField(required=False, allow_null=True, help_text="With `campaign`: a daily reward's day.")
-    requirement = s.CharField(required=False, allow_blank=True, help_text="With `host`: what to read, in words.")
+    requirement = s.CharField(
+        required=False, allow_blank=True, help_text="With `host`: what to read, in words."
+    )
     blurb = s.CharField(required=False, allow_blank=True, help_text="With `host`: its greeting or its terms.")
     win = OfferWinSerializer(allow_null=True)
 
@@ -106,5 +110,7 @@ class ArrivedSerializer(s.Serializer):
     script = s.CharField(required=False, help_text="With `host`: the path of the rewards' interface.")
     bearer = s.CharField(required=False, help_text="With `assertion`: a bearer token for later calls.")
     visitor = s.CharField(
-        required=False, allow_blank=True, help_text="With `host`: a visitor's token, to keep in place of the last."
+        required=False,
+        allow_blank=True,
+        help_text="With `host`: a visitor's token, to keep in place of the last.",
     )

@@ -36,7 +36,9 @@ class ArticlePage(DetailView):
         if not article or not (article.is_published or request.user.has_perm("articles.view_article")):
             raise Http404
         if article.found_by and article.external_url and article.is_published and not article.body:
-            return HttpResponseRedirect(_with_our_tags(article.external_url, request))  # It is measured there.
+            return HttpResponseRedirect(
+                _with_our_tags(article.external_url, request)
+            )  # It is measured there.
         if article.slug != kwargs["slug"]:  # Not for good, since a slug can be changed back.
             return HttpResponseRedirect(reverse("article", args=[article.slug], query=request.GET))
         return self.render_to_response(self.get_context_data())

@@ -13,10 +13,10 @@ from django.utils.translation import gettext_lazy as _
 from articles.reading import visitors
 from articles.reading.sign_in_merge import merge_readings
 from readingsite.accounts import identity
+from readingsite.core.money import price
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.recent import Recent
 from readingsite.core.redis import RedisDown
-from readingsite.core.money import price
 from readingsite.hosts import assertions, known, tokens
 from readingsite.hosts.readers import vouched_reader
 from readingsite.reader import embed_articles
@@ -28,7 +28,9 @@ AS_A_VISITOR = _("The page counts a visitor until the tag's data-assertion is se
 OTHER_HOSTS = _("The assertion's iss is another host's id. Use the id that is in the tag's data-host.")
 CURES = {
     Outcome.WRONG_ORIGIN: _("Nothing is counted on this page until then."),
-    Outcome.NOT_FOUND: _("This page's article is not published. Publish it in the admin to count its reading."),
+    Outcome.NOT_FOUND: _(
+        "This page's article is not published. Publish it in the admin to count its reading."
+    ),
 }
 PASSING = (Outcome.UNAVAILABLE, Outcome.TOO_MANY)
 
@@ -80,11 +82,16 @@ class TagCall:
         if arrival.visitor and arrival.visitor != self.visitor:
             self.carried["visitor"] = visitors.token_of(arrival.visitor)
         article = arrival.article.article if arrival.article else None
-        answer |= self.carried | {"article": article and article.slug, "script": rewards_script(arrival.language)}
+        answer |= self.carried | {
+            "article": article and article.slug,
+            "script": rewards_script(arrival.language),
+        }
         rewards = {each.reward.public_id: each.reward for each in (*arrival.rewards, *arrival.if_won)}
         for offer in answer["rewards"]:
             reward = rewards[offer["id"]]
-            offer |= _words_for(reward, arrival.language, is_here=bool(article and reward.article_id == article.pk))
+            offer |= _words_for(
+                reward, arrival.language, is_here=bool(article and reward.article_id == article.pk)
+            )
 
 
 def _words_for(reward: Any, language: str, *, is_here: bool) -> dict[str, str]:
@@ -102,5 +109,10 @@ def _words_for(reward: Any, language: str, *, is_here: bool) -> dict[str, str]:
 def _blurb(reward: Any) -> str:
     if reward.kind != "coupon":
         return reward.greeting or gettext("Best wishes and good fortune")
-    limits = {gettext("Minimum spend"): reward.min_spend_fen, gettext("Largest discount"): reward.max_discount_fen}
-    return "\n".join(filter(None, [reward.description, *(f"{name} {price(fen)}" for name, fen in limits.items() if fen)]))
+    limits = {
+        gettext("Minimum spend"): reward.min_spend_fen,
+        gettext("Largest discount"): reward.max_discount_fen,
+    }
+    return "\n".join(
+        filter(None, [reward.description, *(f"{name} {price(fen)}" for name, fen in limits.items() if fen)])
+    )

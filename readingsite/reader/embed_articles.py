@@ -83,4 +83,6 @@ def _check_cap(host: Host) -> None:
 
 def _plain(title: str) -> str:
     spaced = " ".join(title.split())
-    return "".join(each for each in spaced if unicodedata.category(each) not in UNPRINTABLE)[:TITLE_LENGTH].strip()
+    return "".join(each for each in spaced if unicodedata.category(each) not in UNPRINTABLE)[
+        :TITLE_LENGTH
+    ].strip()

@@ -187,7 +187,9 @@ def _hosts(summaries: Summaries) -> Table:
     readings[""] = sum(each.readings for each in summaries) - readings.total()
     seconds[""] = sum(each.seconds for each in summaries) - seconds.total()
     names = dict(Host.objects.values_list("public_id", "name")) | {"": _("(this site and apps)")}
-    rows = [(names.get(key, key), n, seconds[key], ratio(seconds[key], n, 0)) for key, n in readings.most_common()]
+    rows = [
+        (names.get(key, key), n, seconds[key], ratio(seconds[key], n, 0)) for key, n in readings.most_common()
+    ]
     columns = [
         (_("Host"), TEXT),
         (pgettext("how many", "Readings"), NUMBER),

@@ -7,34 +7,39 @@
 
   // Storage may be turned off. An external article keeps its reading there, in case the page is loaded again.
   const quietly = (act) => { try { return act(); } catch (error) {} };
-  const keep = (state) => link && quietly(() => sessionStorage[data.key] = JSON.stringify(state));
+  const keep = () => link && quietly(() => sessionStorage[data.key] = JSON.stringify(state));
   const counter = countReading({
     url: data.beat,
-    away: data.away,
     arrive,
     keep,
     text: () => !link && find("article-body"),
     tell: (event) => document.dispatchEvent(event),
     left: (beat) => quietly(() => sessionStorage.lastBeat = beat),
+    turned(shown) {
+      if (!shown) return;
+      if (state.left) state.ms += Math.max(0, Math.min(Date.now() - state.left, data.away * 1000));
+      state.left = 0;
+    },
     show(seconds, counting) {
       chip.classList.toggle("counting", counting);
       find("reading-time").textContent = new Date(seconds * 1000).toISOString().slice(11, 19).replace(/^00:0?|^0/, "");
     },
-  }, link && quietly(() => JSON.parse(sessionStorage[data.key])));
+  });
+  const state = Object.assign(counter.state, link && quietly(() => JSON.parse(sessionStorage[data.key])));
 
   const on = (type, handler) => addEventListener(type, handler, true);
   on("reading:beat", counter.beat);
   on("arrival", ({ detail }) => counter.arrived(detail));
   on("reading:forget", () => {
-    Object.assign(counter.state, { before: 0, ms: 0, id: 0, token: 0, credited: 0, sent: 0 });
+    Object.assign(state, { before: 0, ms: 0, id: 0, token: 0, credited: 0, sent: 0 });
     counter.beat();
   });
   if (link) link.onclick = () => {
-    const leave = () => { keep(Object.assign(counter.state, { left: Date.now() })); };
+    const leave = () => { state.left = Date.now(); keep(); };
     if (!counter.opening()) return leave();
     // Only time after the opening earns.
     Promise.race([counter.opening(), new Promise((done) => setTimeout(done, 3000))]).then(() => { leave(); location = link.href; });
     return false;
   };
-  counter.start();
+  counter.show();
 })();

@@ -1,12 +1,12 @@
 // Counts reading time, for our pages (clock.js) and for other sites' (embed/tag.js). docs/reading-time.md has the rules.
 // `page` gives the beat's `url`, `arrive(open)`, the `text()` being read, and hooks that hear what happens.
-function countReading(page, kept) {
+function countReading(page) {
   const IDLE_MS = 60000, SLEEP_MS = 5000;
-  const state = Object.assign({ before: 0, ms: 0, credited: 0, sent: 0, depth: 0 }, kept);
+  const state = { before: 0, ms: 0, credited: 0, sent: 0, depth: 0 };
   let shown, opening, last, activeMs, interval = 10, wait = 0;
   const total = () => Math.round(state.ms / 1000);
   const body = () => JSON.stringify({ token: state.token, total: total(), depth: state.depth });
-  const keep = () => page.keep && page.keep(state);
+  const keep = () => page.keep && page.keep();
   const drop = () => state.id = state.token = state.credited = state.sent = 0;
 
   function count() {
@@ -70,17 +70,15 @@ function countReading(page, kept) {
     page.left(body());
   }
 
-  function show(event) {
+  function show(event = {}) {
     const visible = !document.hidden && !document.prerendering && event.type != "pagehide";
     if (visible == !!shown) return;
     count();
     shown = visible;
     activeMs = IDLE_MS;
-    if (shown) {
-      if (state.left) state.ms += Math.max(0, Math.min(last - state.left, page.away * 1000));
-      state.left = 0;
-      beat();
-    } else sendLast();
+    if (page.turned) page.turned(shown);
+    if (shown) beat();
+    else sendLast();
     keep();
   }
 
@@ -91,8 +89,7 @@ function countReading(page, kept) {
   setInterval(() => --wait <= 0 && (!state.token || total() > state.credited) ? beat() : count(), 1000);
 
   return {
-    state, post, beat,
-    start: () => show({}),
+    state, post, beat, show,
     opening: () => opening,
     // Ends this reading. The next beat opens another.
     end() {

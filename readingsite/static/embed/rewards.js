@@ -1,6 +1,6 @@
 // Shows rewards on another site, in a shadow root. embed_files.py serves it with MARKUP, STYLES and our own
 // pages' offers.js and grab.js, as drawOffers and offerGrab. Each takes a part of the shadow root as its document.
-const page = self.readingsite, { site } = page;
+const page = self.$readingsite, { site } = page;
 let shown;
 
 function build(answer) {
@@ -118,9 +118,9 @@ function build(answer) {
   return element;
 }
 
-page.tell = (event) => {
+page.tell = (event = new CustomEvent("arrival", { detail: page.answer })) => {
   try {
-    if (event.type == "left") {
+    if (!page.answer) {
       if (shown) shown.remove();
       return shown = null;
     }
@@ -130,7 +130,7 @@ page.tell = (event) => {
     page.complain({ outcome: "not_drawn", detail: error });
   }
 };
-if (page.answer) page.tell(new CustomEvent("arrival", { detail: page.answer }));
+page.tell();
 
 const ask = () => shown && !document.hidden && page.arrive();
 for (const type of ["visibilitychange", "online"]) addEventListener(type, ask);

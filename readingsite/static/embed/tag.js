@@ -1,28 +1,25 @@
 // The script tag on another site. embed_files.py serves it after reading.js, as /embed.js, within 2.5 KB gzipped.
 // A page that swaps its body may run the tag again. The newest tag's attributes then count.
-const tag = document.currentScript, site = new URL(tag.src).origin, running = self.readingsite;
+const tag = document.currentScript, site = new URL(tag.src).origin, running = self.$readingsite;
 if (running) return running.data = tag.dataset;
 
 const find = (selector) => document.querySelector(selector);
 let url, settled = true, canonical, canonicalOn, given, assertion, bearer, asking = 0, ticks = 0, turn = 0, said, loading;
 
 // Storage may be turned off, and then a visitor is known only until the page is left.
-const memory = {};
-function stored(name, value) {
-  const key = `readingsite:${site}:${name}`;
-  if (value != null) memory[name] = value;
-  try {
-    if (value != null) localStorage[key] = value;
-    return localStorage[key];
-  } catch (error) { return memory[name]; }
-}
+let storage = {};
+try {
+  localStorage.readingsite = site;
+  storage = localStorage;
+} catch (error) {}
+const stored = (name, value) => value == null ? storage[`readingsite:${name}`] : storage[`readingsite:${name}`] = value;
 
 function complain({ outcome, detail, cure }) {
   if (said != outcome) console.error(`readingsite: ${said = outcome}: ${detail} ${cure || ""}`);
 }
 
-// rewards.js takes over `tell` once it has loaded.
-const page = self.readingsite = {
+// rewards.js takes over `tell`, which passes on an event, or with none says that `answer` has changed.
+const page = self.$readingsite = {
   data: tag.dataset,
   site, stored, complain,
   url: `${site}/api/v1/beat/`,
@@ -45,7 +42,7 @@ const page = self.readingsite = {
       rewards: query.getAll("reward").slice(0, 1),
       last_beat: beat ? JSON.parse(beat) : undefined,
     });
-    if (beat) stored("beat", "");
+    stored("beat", "");
     asking++;
     const answer = await counter.post(`${site}/api/v1/arrivals/`, { body, headers: page.headers() }), { outcome, rewards } = answer;
     asking--;
@@ -54,7 +51,7 @@ const page = self.readingsite = {
     stored("visitor", answer.visitor);
     if (rewards) {
       counter.arrived(page.answer = answer);
-      page.tell(new CustomEvent("arrival", { detail: answer }));
+      page.tell();
       if (rewards.length && !loading) {
         loading = Object.assign(document.createElement("script"), { src: site + answer.script, onerror: () => loading = 0 });
         document.head.append(loading);
@@ -62,7 +59,7 @@ const page = self.readingsite = {
       }
       return answer;
     }
-    complain(outcome ? answer : { outcome: "no_answer", detail: `Check ${site}, and this page's connect-src.` });
+    complain(outcome ? answer : { outcome: "no_answer", detail: `Check ${site} and the page's connect-src.` });
     if (!answer.cure) return {}; // It may pass, so the counter tries again.
     if (answer.as_visitor) {
       if (bearer) end();
@@ -78,7 +75,7 @@ function end() {
   counter.end();
   turn++;
   page.answer = 0;
-  page.tell(new Event("left"));
+  page.tell();
 }
 
 // Routers have no event in common, so it looks once a second. An app may leave its canonical link as it was.
@@ -94,7 +91,7 @@ function look() {
     settled = false; // The new page's title and canonical link may be a moment behind.
   } else if (!settled) counter.beat(settled = true);
   if (asking) return;
-  if (given != (given = page.data.assertion || undefined)) {
+  if (given != (given = page.data.assertion)) {
     const wasSomeone = bearer;
     [assertion, bearer] = [given];
     ticks = 0;
@@ -104,7 +101,7 @@ function look() {
 }
 
 url = address();
-assertion = given = page.data.assertion || undefined;
+assertion = given = page.data.assertion;
 const counter = page.counter = countReading(page);
-counter.start();
+counter.show();
 setInterval(look, 1000);

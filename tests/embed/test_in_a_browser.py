@@ -1,0 +1,224 @@
+"""The script tag in Chromium, on a page of another site, which shares no cookies with ours."""
+
+import os
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import pytest
+from playwright.sync_api import expect
+
+from articles.models import Article, Reading
+from readingsite.hosts import tokens
+from readingsite.pool.models import Unit
+from tests.campaigns import steps as campaigns
+from tests.hosts import steps
+from tests.hosts.steps import assertion
+from tests.reader.timeline import Timeline, credited, soon_credited
+from tests.support import make
+from tests.support.browser import DESKTOP
+from tests.support.cast import PASSWORD
+
+HOSTILE = """
+    html { font-size: 62.5%; direction: rtl } body { transform: scale(1); overflow-x: hidden }
+    * { color: green !important; font: italic 30px/3 serif !important; letter-spacing: 4px !important; --card: black }
+    html > :not(body), button, dialog { display: none !important; opacity: .2 !important; transform: scale(.5) !important }
+"""
+PAGE = """<!doctype html><html lang="{lang}"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+    <title>Tea</title><link rel="icon" href="data:,"><link rel="canonical" href="/tea/"><link rel="stylesheet" href="/host.css">
+    <body><article>{text}</article><script id="tag" src="{site}/embed.js" {attributes} defer></script>"""
+
+
+class HostSite(ThreadingHTTPServer):
+    """Its policy allows nothing inline, and nothing from elsewhere but our site."""
+
+    def __init__(self, site_url):
+        super().__init__(("127.0.0.1", 0), HostPage)
+        self.site_url, self.url = site_url, f"http://127.0.0.1:{self.server_port}"
+        self.host = steps.host([self.url])
+
+    def visit(self, timeline, path="/tea/", lang="en", **data):
+        attributes = " ".join(f'data-{k}="{v}"' for k, v in ({"host": self.host.public_id} | data).items())
+        self.html = PAGE.format(
+            lang=lang, text="<p>Warm the pot. " * 30, site=self.site_url, attributes=attributes
+        )
+        timeline.page.goto(self.url + path)
+        timeline.settle()
+
+
+class HostPage(BaseHTTPRequestHandler):
+    def do_GET(self):
+        is_css = self.path == "/host.css"
+        self.send_response(200)
+        self.send_header("Content-Type", "text/css" if is_css else "text/html")
+        self.send_header("Content-Security-Policy", f"default-src 'self' data: {self.server.site_url}")
+        self.end_headers()
+        self.wfile.write((HOSTILE if is_css else self.server.html).encode())
+
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture
+def blog(live_server):
+    assert "localhost" in live_server.url  # Another site than 127.0.0.1, and not just another port.
+    with HostSite(live_server.url) as server:
+        Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def timeline(live_server, page, time_machine):
+    return Timeline(page, time_machine, live_server.url)
+
+
+def look(page, name):
+    if folder := os.environ.get("TEST_SCREENSHOTS"):
+        page.screenshot(path=f"{folder}/{name}.png", animations="disabled")
+
+
+def tap(timeline):
+    timeline.page.click("#grab")
+    timeline.settle()
+    timeline.wait(1)
+
+
+def hand_over(timeline, text):
+    timeline.page.evaluate("text => document.getElementById('tag').dataset.assertion = text", text)
+    timeline.wait(1)
+
+
+def test_a_hosts_user_reads_and_opens_a_packet_and_a_coupon_there(blog, timeline):
+    page, article = timeline.page, make.article(external_url=f"{blog.url}/tea/")
+    packet = make.packet(title="<i>Tea</i> money", article=article, min_read_seconds=8, passphrase="oolong")
+    coupon = make.coupon(article=article, min_read_seconds=4, min_spend_fen=3000, valid_days=7)
+    requests = timeline.record("request")
+    blog.visit(timeline, "/tea/?ch=poster")
+    expect(page.locator("#nearest .ring")).to_have_text("0:04")
+    timeline.read(4)
+    hand_over(timeline, assertion(blog.host, name="Mei", jti="once"))
+    box = page.locator("#chip").bounding_box()
+    assert 45 < box["height"] < 55 and 780 < box["y"] + box["height"] < 844 and box["x"] > 200
+    look(page, "chip")
+    page.click("#chip")
+    look(page, "list")
+    page.click(f"a[data-reward='{packet.public_id}']")
+    expect(page.locator(".packet h1")).to_have_text("<i>Tea</i> money")
+    expect(page.locator(".packet header p")).to_have_css("color", "rgb(255, 243, 214)")
+    expect(page.locator("#grab")).to_be_hidden()
+    look(page, "locked")
+    timeline.read(5)
+    page.fill("#passphrase", "green")
+    tap(timeline)
+    expect(page.locator("#answer")).to_have_text("That is not the pass-phrase.")
+    look(page, "ready")
+    page.fill("#passphrase", "Oolong")
+    tap(timeline)
+    share = Unit.objects.get(reward=packet, reader__nickname="Mei")
+    expect(page.locator("#prize")).to_have_text(f"{share.amount_fen / 100:.2f}")
+    look(page, "opened")
+    wallet = page.get_by_text("Added to your wallet").get_attribute("href")
+
+    page.click("#back")
+    page.click(f"a[data-reward='{coupon.public_id}']")
+    tap(timeline)
+    expect(page.locator("#prize")).to_have_text(Unit.objects.get(reward=coupon, reader=share.reader).code)
+    look(page, "coupon")
+    page.click("#close")
+    expect(page.locator("#chip > b")).to_be_visible()
+
+    reading = Reading.objects.get()
+    assert (reading.reader, reading.host, reading.client_reported) == (
+        share.reader,
+        blog.host.public_id,
+        False,
+    )
+    assert reading.channel == share.channel == "poster"
+    assert page.context.cookies() == [] and not any("cookie" in each.all_headers() for each in requests)
+    page.goto(wallet)
+    assert f"{share.amount_fen / 100:.2f}" in page.inner_text("main")
+
+
+def test_a_visitor_sees_a_campaign_in_chinese_and_signs_up_with_their_time(blog, new_page, time_machine):
+    timeline = Timeline(page := new_page(**DESKTOP, color_scheme="dark"), time_machine, blog.site_url)
+    plans = [
+        campaigns.plan(any_article=True, min_read_seconds=5, repeat="once", title="茶钱"),
+        campaigns.plan(articles=[make.article()], min_read_seconds=60, repeat="once", kind="coupon"),
+    ]
+    blog.visit(timeline, lang="zh-CN", campaign=campaigns.campaign(*plans).slug)
+    expect(page.locator("#chip")).to_be_visible()
+    timeline.read(6)
+    page.click("#chip")
+    expect(page.locator("a.offer")).to_have_count(2)
+    expect(page.locator("#rewards h2")).to_contain_text("阅读")
+    look(page, "zh-list")
+    page.click("a.offer[data-stage=ready]")
+    look(page, "zh-packet")
+    tap(timeline)
+    page.wait_for_url("**/accounts/signup/**")
+    page.fill("[name=username]", "newcomer")
+    page.fill("[name=password1]", PASSWORD)
+    page.press("[name=password1]", "Enter")
+    expect(page.locator("#reward")).to_have_attribute("data-stage", "ready")
+    assert credited(reader__username="newcomer")[0] >= 5
+
+
+def test_it_follows_a_single_page_app_and_its_users(blog, timeline):
+    page = timeline.page
+    make.packet(article=make.article(original_url=f"{blog.url}/rice/"), min_read_seconds=60)
+    loaded = []
+    page.on("request", lambda request: "/embed/" in request.url and loaded.append(request.url))
+    blog.visit(timeline, assertion=assertion(blog.host, "mei"), body="article")
+    timeline.read(3)
+    assert not loaded and page.locator("readingsite-rewards").count() == 0
+
+    page.evaluate("history.pushState(0, '', '/rice/')")  # The canonical link is left as it was.
+    timeline.wait(2)
+    expect(page.locator("#nearest .ring")).to_have_text("1:00")
+    timeline.read(2)
+    hand_over(timeline, assertion(blog.host, "lan"))
+    timeline.read(1)
+    page.evaluate("history.pushState(0, '', '/'); document.querySelector('article').remove()")
+    timeline.read(4)
+    assert page.locator("readingsite-rewards").count() == 0
+    assert soon_credited([4, 3, 2])  # A page keeps the second in which it is left.
+    who = Reading.objects.order_by("pk").values_list("article__listed", "reader__host_user__subject")
+    assert list(who) == [(False, "mei"), (True, "mei"), (True, "lan")]
+    assert Article.objects.count() == 2
+
+
+def test_refusals_are_printed_with_their_cure_and_leave_the_page_alone(blog, timeline):
+    page, said = timeline.page, []
+    page.on("console", lambda message: message.text.startswith("readingsite:") and said.append(message.text))
+    blog.visit(timeline, host=steps.host(name="Elsewhere").public_id)
+    before, requests = page.content(), timeline.record("request")
+    timeline.read(12)
+    assert (page.content(), requests, credited()) == (before, [], [])
+    assert (
+        len(said) == 1
+        and "wrong_origin" in said[0]
+        and f"{blog.url} is not" in said[0]
+        and "Add it" in said[0]
+    )
+
+    make.packet(any_article=True, min_read_seconds=1)
+    page.add_init_script("Object.defineProperty(window, 'localStorage', { get() { throw Error('off') } })")
+    blog.visit(timeline, assertion=assertion(blog.host, seconds=-1))
+    assert "bad_assertion: The assertion has expired. Make a new one" in said[-1]
+    expect(page.locator("#chip")).to_be_visible()
+    timeline.read(2)
+    hand_over(timeline, assertion(blog.host))
+    assert Reading.objects.get().reader
+    tokens.revoke(host=blog.host)
+    page.click("#chip")
+    page.click("a.offer")
+    tap(timeline)
+    assert "revoked_token" in said[-1] and "new assertion" in said[-1]
+    assert not Unit.objects.exclude(reader=None).exists()
+
+    page.route("**/arrivals/", lambda route: route.abort())
+    blog.visit(timeline)
+    assert "no_answer" in said[-1] and page.locator("readingsite-rewards").count() == 0
+    page.unroute("**/arrivals/")
+    timeline.read(9)
+    expect(page.locator("#chip")).to_be_visible()
