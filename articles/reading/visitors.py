@@ -1,4 +1,4 @@
-"""What tells one visitor's readings from another's until they sign in: a cookie, or on other sites a token."""
+"""What tells one visitor's readings from another's until they sign in: a cookie, or elsewhere a token."""
 
 import secrets
 

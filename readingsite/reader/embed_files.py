@@ -1,4 +1,4 @@
-"""The files that a host's page loads, joined from those of our own pages so that there is nothing to build."""
+"""The files that a host's page loads, joined from our own pages' so that there is nothing to build."""
 
 import gzip
 import hashlib

@@ -20,11 +20,15 @@ from tests.support.cast import PASSWORD
 
 HOSTILE = """
     html { font-size: 62.5%; direction: rtl } body { transform: scale(1); overflow-x: hidden }
-    * { color: green !important; font: italic 30px/3 serif !important; letter-spacing: 4px !important; --card: black }
-    html > :not(body), button, dialog { display: none !important; opacity: .2 !important; transform: scale(.5) !important }
+    * { color: green !important; font: italic 30px/3 serif !important;
+        letter-spacing: 4px !important; --card: black }
+    html > :not(body), button, dialog { display: none !important; opacity: .2 !important;
+        transform: scale(.5) !important }
 """
-PAGE = """<!doctype html><html lang="{lang}"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-    <title>Tea</title><link rel="icon" href="data:,"><link rel="canonical" href="/tea/"><link rel="stylesheet" href="/host.css">
+PAGE = """<!doctype html><html lang="{lang}"><meta charset="utf-8">
+    <meta name="viewport" content="width=device-width">
+    <title>Tea</title><link rel="icon" href="data:,"><link rel="canonical" href="/tea/">
+    <link rel="stylesheet" href="/host.css">
     <body><article>{text}</article><script id="tag" src="{site}/embed.js" {attributes} defer></script>"""
 
 
