@@ -17,6 +17,7 @@ from readingsite.core.redis import RedisDown
 from readingsite.demo import editor, private_redis, processes
 from readingsite.demo.receiver import sample_webhook
 from readingsite.demo.sample_campaign import offer_campaign
+from readingsite.demo.sample_host import sample_host
 from readingsite.demo.sample_rewards import offer_rewards
 from readingsite.demo.samples import add_samples
 from readingsite.management.listening import between, free_address
@@ -94,19 +95,20 @@ class Command(BaseCommand):
             running = {c[0]: stack.enter_context(processes.ending(processes.manage(*c))) for c in commands}
             if not processes.started(running["serve"], lambda: serving(address, port)):
                 raise CommandError("The server did not start.")
-            self.welcome()
+            self.welcome(stack.enter_context(sample_host(address, port + 1)))
             connections.close_all()
             while not stop.wait(0.5):
                 for name, process in running.items():
                     if process.poll() is not None:
                         raise CommandError(f"{name} ended with status {process.returncode}.")
 
-    def welcome(self) -> None:
+    def welcome(self, host_page: str | None) -> None:
         password = editor.editor_password()
         login = f"{editor.USERNAME} / {password}" if password else "with your own password"
+        sample = f"  The script tag on a sample of another site  {host_page}\n" if host_page else ""
         self.say(
             f"\n  Site     {settings.SITE_URL}/\n  Admin    {settings.SITE_URL}/admin/\n  Sign in  {login}\n"
-            "\nUnless SMS_URL or EMAIL_URL is set, codes for phones and e-mail are printed here."
+            f"{sample}\nUnless SMS_URL or EMAIL_URL is set, codes for phones and e-mail are printed here."
             f"\nData is kept in {settings.DATA_DIR}. Ctrl-C saves and stops."
         )
 
