@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
@@ -17,6 +18,7 @@ from articles import markdown
 from articles.admin_form import ArticleForm, rewards_in_need
 from articles.content_admin import ContentAdmin, warn_of_losses
 from articles.image_admin import ImageInline
+from articles.importing.upload_page import upload_page
 from articles.models import Article, ArticleDay, Image, Reading
 from articles.reading import store
 from articles.reading.admin import REDIS_DOWN, UNKNOWN, ReadingAdmin
@@ -112,7 +114,12 @@ class ArticleAdmin(ContentAdmin, Admin):
 
     def get_urls(self) -> list[Any]:
         view = self.admin_site.admin_view(self.preview)
-        return [path("preview/", view, name="articles_article_preview"), *super().get_urls()]
+        upload = self.admin_site.admin_view(partial(upload_page, self))
+        return [
+            path("preview/", view, name="articles_article_preview"),
+            path("import/", upload, name="articles_article_import"),
+            *super().get_urls(),
+        ]
 
     def preview(self, request: HttpRequest) -> HttpResponse:
         if not self.has_view_or_change_permission(request):
