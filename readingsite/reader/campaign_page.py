@@ -30,6 +30,14 @@ class Prize:
     next_at: datetime | None
     is_today: bool
 
+    @property
+    def some_days(self) -> dict[str, date] | None:
+        """The first and last day of a daily plan that leaves out some of the campaign's."""
+        days = self.plan.days
+        if self.plan.is_once or days == self.plan.campaign.days:
+            return None
+        return {"starts_on": days[0], "ends_on": days[-1]} if days else None
+
 
 def _unsaved_reward(plan: Plan) -> Reward:
     terms = plan.terms()

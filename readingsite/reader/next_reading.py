@@ -5,14 +5,18 @@ from readingsite.pool import listing
 from readingsite.pool.models import Reward
 
 REWARDS_LOOKED_AT = 10
+# More than one, since the first may be what the winner has just read.
+MOST_OFFERED = 3
 
 
-def read_next(reward: Reward) -> Article | None:
-    """An article that unlocks another reward, or else the newest. Never one that this reward names."""
+def read_next(reward: Reward) -> list[Article]:
+    """Articles that unlock other rewards, and then the newest. Never one that this reward names."""
     own = [each.pk for each in reward.to_read]
     others = listing.listed().filter(min_read_seconds__gt=0, any_article=False, any_free=True)
+    found: dict[int, Article] = {}
     for other in others.exclude(pk=reward.pk)[:REWARDS_LOOKED_AT]:
-        for article in other.to_read:
-            if article.is_published and article.pk not in own:
-                return article
-    return Article.objects.listed().exclude(pk__in=own).defer("body").order_by("-published_at").first()
+        found |= {each.pk: each for each in other.to_read if each.is_published and each.pk not in own}
+        if len(found) >= MOST_OFFERED:
+            return list(found.values())[:MOST_OFFERED]
+    newest = Article.objects.listed().exclude(pk__in=[*own, *found]).defer("body").order_by("-published_at")
+    return [*found.values(), *newest[: MOST_OFFERED - len(found)]]

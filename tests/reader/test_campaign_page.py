@@ -1,12 +1,13 @@
-from datetime import timedelta
+from datetime import time, timedelta
 
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from readingsite.campaigns import minting, steps
+from readingsite.reader.next_reading import read_next
 from tests.brand.pictures import picture
-from tests.campaigns.steps import plan
+from tests.campaigns.steps import day, plan
 from tests.reader.week import week
 from tests.support import make
 from tests.support.arriving import arrive
@@ -44,6 +45,19 @@ def test_before_it_starts_it_counts_down_and_shows_what_can_be_won(client, db):
     for words in ("Starts in", "Each day at 20:00", "each of its 3 articles", "¥5"):
         assert words in page
     assert "Tea week" not in client.get("/").text
+
+
+def test_a_plan_for_one_evening_gives_its_date_and_not_each_day(client, db):
+    week(starts_in=2, more=[plan(title="Live", at=time(21), first_day=day(4), last_day=day(4))])
+    page = " ".join(client.get(PAGE).text.split())
+    assert f"{day(4):%B} {day(4).day} 21:00" in page and "Each day at 21:00" not in page
+
+
+def test_a_win_offers_articles_that_unlock_other_rewards_before_the_newest(db):
+    campaign, newest = week(), make.article()
+    offered = {each.title: read_next(each) for each in campaign.rewards()}
+    assert [each.title for each in offered["Evening packet"]] == ["Part 1", "Part 2", "Part 3"]
+    assert offered["Series coupon"] == [newest]
 
 
 def test_it_says_when_it_is_paused_and_when_it_has_ended(client, db):
