@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
+from functools import cached_property
 from typing import Any
 
 from django import forms
@@ -68,7 +69,15 @@ class PlanForm(forms.ModelForm):
 
 class PlanFormSet(StackedInline.formset):
     def is_valid(self) -> bool:
-        """The admin checks the campaign's form before this one, so what needs both is checked here."""
+        rows_are_valid = super().is_valid()
+        return self._fits_campaign and rows_are_valid
+
+    @cached_property
+    def _fits_campaign(self) -> bool:
+        """The admin checks the campaign's form before this one, so what needs both is checked here.
+
+        Django asks again while it saves, and on a second answer of no it would silently delete no plan.
+        """
         form = self.instance.edited_in
         if super().is_valid():
             return form.is_valid() and form.check_with(self)

@@ -3,6 +3,7 @@ from html import unescape
 from readingsite.accounts.models import Action
 from readingsite.campaigns import budget, steps
 from readingsite.campaigns.models import Campaign, moment
+from readingsite.pool import lifecycle
 from redpackets.models import RedPacket
 from tests.campaigns.steps import ADMIN, campaign, day, go_to, opened, plan, row, save, url
 from tests.support import make
@@ -102,6 +103,20 @@ def test_no_edit_of_a_running_campaign_passes_its_budget(desk):
     ):
         assert "over the budget" in text(save(desk, week, opened(desk, week) | edit)), edit
     assert budget.committed_fen(Campaign.objects.get()) == 3000
+
+
+def test_a_plan_is_deleted_even_if_a_packet_returns_its_money_during_the_save(desk, monkeypatch):
+    week = campaign(plan(), plan(title="Dropped", first_day=day(1)))
+    run("mint_rewards")
+    save_campaign = Campaign.save
+
+    def save_as_it_closes(self):
+        save_campaign(self)
+        lifecycle.close(week.rewards().get(), by=None)
+
+    monkeypatch.setattr(Campaign, "save", save_as_it_closes)
+    assert save(desk, week, opened(desk, week) | {"plans-1-DELETE": "on"}).status_code == 302
+    assert not week.plans.filter(title="Dropped").exists()
 
 
 def test_a_plan_that_a_colleague_added_meanwhile_is_counted(desk):
