@@ -174,7 +174,7 @@ def test_a_far_off_time_is_no_error(reader, year):
     assert SpanTime([span], reader_id=reader.pk).seconds == {span: {}}
 
 
-def test_an_arrival_under_many_requirements_makes_two_reads_and_one_write(phone, settings):
+def test_an_arrival_under_many_requirements_makes_one_read_and_one_write(phone, settings):
     one, two = make.article(), make.article()
     packet(article=one)
     packet(articles=[one, two], each=True)
@@ -184,7 +184,7 @@ def test_an_arrival_under_many_requirements_makes_two_reads_and_one_write(phone,
     assert len(arrive(phone, article=one.slug)["rewards"]) == 3
     with CaptureQueriesContext(connection) as queries:
         arrive(phone, article=one.slug, open=True)
-    assert [each["sql"].split()[0] for each in queries] == ["SELECT", "SELECT", "INSERT"]
+    assert [each["sql"].split()[0] for each in queries] == ["SELECT", "INSERT"]
 
 
 def test_a_beat_after_the_sites_midnight_is_credited_and_asks_for_a_new_reading(phone, noon):
