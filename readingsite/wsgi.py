@@ -20,6 +20,7 @@ from readingsite.accounts.sessions import SessionStore  # noqa: E402
 from readingsite.core.public_pages import PageCache  # noqa: E402
 from readingsite.core.sql import refresh_connection_in_a_crowd  # noqa: E402
 from readingsite.core.static_files import collect_if_changed  # noqa: E402
+from readingsite.hosts.cors import allow_host  # noqa: E402
 
 collect_if_changed()
 site = get_wsgi_application()
@@ -46,6 +47,8 @@ def _needs_middleware(cookies: str) -> bool:
 
 def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
     path = environ["PATH_INFO"]
+    if environ["REQUEST_METHOD"] == "OPTIONS":  # Another origin's preflight, which the middleware answers.
+        return site(environ, start_response)
     if path == BEAT_PATH:
         response = beat_view(WSGIRequest(environ))
     elif not (route := _route(path)):
@@ -59,6 +62,7 @@ def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]
         response = route.func(request, **route.kwargs)
     else:
         return site(environ, start_response)
+    allow_host(environ, response)
     cookies = [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
     start_response(f"{response.status_code} {response.reason_phrase}", [*response.items(), *cookies])
     return [response.content]

@@ -41,7 +41,7 @@ class CallerAuthentication(BaseAuthentication):
 
     def authenticate(self, request: Any) -> Any:
         if token := _token(request):
-            return token.check(), None
+            return token.check(), token
         return SessionAuthentication().authenticate(request)
 
     def authenticate_header(self, request: Any) -> str:

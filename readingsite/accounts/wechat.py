@@ -25,10 +25,6 @@ logger = logging.getLogger(__name__)
 NICKNAME_LENGTH = 64
 
 
-def has_wechat(user: Any) -> bool:
-    return user.is_authenticated and user.socialaccount_set.filter(provider=PROVIDER).exists()
-
-
 def new_username() -> str:
     """A nickname is neither unique nor a valid username, and an openid is not for other eyes."""
     return f"wx{secrets.token_hex(6)}"

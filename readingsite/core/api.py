@@ -61,7 +61,7 @@ def answer(outcome: Outcome, *, status: int | None = None, detail: Any = None, *
         response["WWW-Authenticate"] = "Token"
     elif outcome.status == 401:
         response["WWW-Authenticate"] = "Bearer"
-    elif outcome == "wrong_origin":
+    elif outcome is Outcome.WRONG_ORIGIN:
         response["Access-Control-Allow-Origin"] = "*"  # The page that is refused must be able to say why.
     return response
 
@@ -91,12 +91,20 @@ class StrictSerializer(serializers.Serializer):
         return super().to_internal_value(data)
 
 
-def validated(serializer_class: type[serializers.Serializer], request: Request) -> dict[str, Any]:
-    serializer = serializer_class(data=request.data)
+def validated(
+    serializer_class: type[serializers.Serializer], request: Request, **options: Any
+) -> dict[str, Any]:
+    serializer = serializer_class(data=request.data, **options)
     if isinstance(request.data, Mapping) and not isinstance(serializer, StrictSerializer):
         vars(request._request)["ignored"] = request.data.keys() - serializer.fields.keys()
     serializer.is_valid(raise_exception=True)
     return serializer.validated_data
+
+
+def ignore_body(request: Request) -> None:
+    """For a route of the first release that takes no field, and never minded what it was sent."""
+    with suppress(exceptions.APIException, *UNREADABLE):
+        validated(serializers.Serializer, request)
 
 
 def name_ignored(request: HttpRequest, response: HttpResponse) -> HttpResponse:
@@ -116,6 +124,16 @@ def staff_with(permission: str) -> list[type[BasePermission]]:
             return request.user.has_perm(permission)
 
     return [HasPermission]
+
+
+def anyone_reads(permission: str) -> list[type[BasePermission]]:
+    """For a route that anyone may GET, and only staff with the permission may change."""
+
+    class ReadsOrHasPermission(BasePermission):
+        def has_permission(self, request: Request, view: Any) -> bool:
+            return request.method in ("GET", "HEAD") or request.user.has_perm(permission)
+
+    return [ReadsOrHasPermission]
 
 
 class IsSuperuser(BasePermission):
@@ -153,7 +171,8 @@ class AnswerSerializer(serializers.Serializer):
 def refusals(*outcomes: Outcome) -> dict[int, OpenApiResponse]:
     """Schema entries for these refusals, and for those that any route can give."""
     anywhere = (Outcome.INVALID, Outcome.SIGN_IN, Outcome.FORBIDDEN, Outcome.NOT_FOUND, Outcome.TOO_LARGE)
+    tokens = (Outcome.EXPIRED_TOKEN, Outcome.REVOKED_TOKEN)
     words: dict[int, list[str]] = {}
-    for outcome in (*outcomes, *anywhere, Outcome.NOT_JSON, Outcome.UNAVAILABLE):
+    for outcome in (*outcomes, *anywhere, *tokens, Outcome.NOT_JSON, Outcome.UNAVAILABLE):
         words.setdefault(outcome.status, []).append(f"`{outcome}`")
     return {status: OpenApiResponse(AnswerSerializer, ", ".join(names)) for status, names in words.items()}

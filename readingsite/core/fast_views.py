@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from rest_framework import exceptions
 from rest_framework.views import APIView
 
-from readingsite.core.api import answer, exception_handler
+from readingsite.core.api import answer, exception_handler, name_ignored
 from readingsite.core.limits import BODY_BYTES, declared_bytes, too_large
 from readingsite.core.outcomes import Outcome, Refused
 
@@ -51,13 +51,16 @@ def invalid(name: str, message: Any) -> Refused:
     return Refused(Outcome.INVALID, fields={name: [message]})
 
 
-def json_object(request: HttpRequest) -> dict[str, Any]:
+def json_object(request: HttpRequest, known: frozenset[str] | None = None) -> dict[str, Any]:
+    """A route of the first release gives the fields that it knows, and its answer names any others."""
     try:
         body = json.loads(request.read())
     except ValueError:
         body = None
     if type(body) is not dict:
         raise invalid("body", _("Send a JSON object."))
+    if known and not known.issuperset(body):
+        vars(request)["ignored"] = body.keys() - known
     return body
 
 
@@ -75,11 +78,11 @@ class FastView(APIView):
                 raise exceptions.MethodNotAllowed(request.method)
             if declared_bytes(request) > self.body_limit[0]:
                 raise Refused(Outcome.TOO_LARGE, lazy(too_large, str)(self.body_limit[1]))
-            return self.post(request, **kwargs)
+            response: Any = self.post(request, **kwargs)
         except Exception as error:
             with in_callers_language(request):
                 response = exception_handler(error)
             if response is None:
                 raise
             response["Allow"] = "POST"
-            return response
+        return name_ignored(request, response) if "ignored" in request.__dict__ else response

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from datetime import timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.http import HttpRequest
 from django.utils import timezone
@@ -34,6 +34,10 @@ def _load() -> KnownHosts:
 
 def hosts() -> KnownHosts:
     return recent.get("hosts", _load) or _load()
+
+
+def any_host(**signal: Any) -> bool:
+    return bool(hosts().by_id)
 
 
 def calling_host(request: HttpRequest, public_id: str) -> Host:

@@ -4,6 +4,7 @@ import secrets
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -43,6 +44,14 @@ def live(**whose: Any) -> Any:
 def revoke(**whose: Any) -> int:
     """Takes `host`, `reader` or `key`, and says how many tokens were still good."""
     return live(**whose).update(is_revoked=True)
+
+
+def sign_out(reader_ids: Any) -> int:
+    """Revokes their tokens, and ends the sessions of those who have set no password of their own."""
+    # A session is bound to the password's column, even where that holds only a random mark.
+    passwordless = User.objects.filter(pk__in=reader_ids, password__startswith=UNUSABLE_PASSWORD_PREFIX)
+    passwordless.update(password=make_password(None))
+    return revoke(reader__in=reader_ids)
 
 
 def prune() -> int:
