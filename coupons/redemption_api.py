@@ -8,7 +8,15 @@ from rest_framework.views import APIView
 
 from coupons import redeeming, shops
 from coupons.models import ORDER_ID_LIMIT, Redemption
-from readingsite.core.api import AnswerSerializer, YuanField, answer, refusals, staff_with, validated
+from readingsite.core.api import (
+    AnswerSerializer,
+    YuanField,
+    answer,
+    ignore_body,
+    refusals,
+    staff_with,
+    validated,
+)
 from readingsite.core.money import yuan
 from readingsite.core.outcomes import Outcome
 
@@ -108,6 +116,7 @@ class RollbackView(ShopView):
 
         Another shop's redemption is `not_found`. A token has no time limit, and a session has the counter's.
         """
+        ignore_body(request)
         redemption = get_object_or_404(Redemption, public_id=id)
         redeeming.roll_back(redemption, by=request.user, any_age=request.auth is not None)
         return answer(Outcome.ROLLED_BACK, status=200, id=redemption.public_id)

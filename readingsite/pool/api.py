@@ -30,6 +30,7 @@ from readingsite.pool.counts import UnitCounts, tally
 from readingsite.pool.grab import Claimant, grab
 from readingsite.pool.models import MOST_STREAK_DAYS, PASSPHRASE_LIMIT, Reward
 
+GRAB_FIELDS = frozenset({"passphrase"})
 CREATION_REFUSALS = refusals(Outcome.REQUEST_MISMATCH)
 GRAB_REFUSALS = refusals(
     *(Outcome.SOLD_OUT, Outcome.NOT_OPEN, Outcome.PAUSED, Outcome.CLOSED),
@@ -181,10 +182,19 @@ class GrabSerializer(serializers.Serializer):
     passphrase = serializers.CharField(required=False, help_text="If the reward asks for one.")
 
 
-def _passphrase(request: Any) -> str:
-    """The body is read only for a reward that asks for one."""
-    is_json = request.content_type == "application/json" and declared_bytes(request)
-    typed = (json_object(request) if is_json else request.POST).get("passphrase") or ""
+def _json_body(request: Any) -> dict[str, Any] | None:
+    """None if it is unreadable, which matters only for a reward that asks for a pass-phrase."""
+    if request.content_type != "application/json" or declared_bytes(request) <= len("{}"):
+        return {}
+    with suppress(Refused, RecursionError):
+        return json_object(request, GRAB_FIELDS)
+    return None
+
+
+def _passphrase(request: Any, body: dict[str, Any] | None) -> str:
+    if body is None:
+        raise invalid("body", _("Send a JSON object."))
+    typed = (body or request.POST).get("passphrase") or ""
     if type(typed) is not str:
         raise invalid("passphrase", _("This value is of the wrong type."))
     return typed
@@ -204,8 +214,9 @@ class GrabView(FastView):
 
     def post(self, request: Any, id: str) -> HttpResponse:
         claimant = Claimant(*identify(request), lambda: (channel_of(request), client_address(request)))
-        claimant.passphrase = lambda: _passphrase(request)
         claimant.holds = lambda account: _holds(request, account)
+        body = _json_body(request)
+        claimant.passphrase = lambda: _passphrase(request, body)
         try:
             outcome, amount_fen, code = grab(self.kind, id, claimant)
         except Refused as refusal:

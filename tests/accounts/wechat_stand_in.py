@@ -1,4 +1,4 @@
-"""WeChat's three web sign-in routes on loopback, as allauth's Weixin provider expects them."""
+"""WeChat's sign-in routes on loopback: the web's three, and a mini-program's one."""
 
 import json
 import secrets
@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 APP_ID, SECRET = "wx-test-app", "test-app-secret"
+MINI_APP = {"appid": "wx-test-mini", "secret": "test-mini-secret"}
 
 
 class WeChat(ThreadingHTTPServer):
@@ -16,6 +17,7 @@ class WeChat(ThreadingHTTPServer):
         # With no charset, which is why the provider decodes nicknames a second time.
         self.content_type = "text/plain"
         self.answers = {}  # By path: what to send in place of the usual answer.
+        self.mini_codes = {}
         self.codes, self.token = set(), secrets.token_hex(16)
 
     def authorize(self, query):
@@ -37,13 +39,25 @@ class WeChat(ThreadingHTTPServer):
             return {"errcode": 40003, "errmsg": "invalid openid"}
         return self.profile
 
+    def wx_login(self, **person):
+        self.mini_codes[code := secrets.token_hex(16)] = person
+        return code
+
+    def jscode2session(self, query):
+        code = query.pop("js_code")
+        if query != MINI_APP | {"grant_type": "authorization_code"}:
+            return {"errcode": 40125, "errmsg": "invalid appsecret"}
+        if code not in self.mini_codes:
+            return {"errcode": 40029, "errmsg": "invalid code"}
+        return self.mini_codes.pop(code) | {"session_key": self.token}
+
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         url = urlsplit(self.path)
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
         name = url.path.rpartition("/")[2]
-        if name not in ("authorize", "access_token", "userinfo"):
+        if name not in ("authorize", "access_token", "userinfo", "jscode2session"):
             return self.send_error(404)
         answer = self.server.answers.get(name) or getattr(self.server, name)(
             dict(parse_qsl(sent or url.query))
