@@ -40,23 +40,26 @@ class CallerAuthentication(BaseAuthentication):
     """For ordinary views. The fast views call `identify` or `claimed_reader`, which accept the same."""
 
     def authenticate(self, request: Any) -> Any:
-        if token := _token(request):
-            return token.check(), token
-        return SessionAuthentication().authenticate(request)
+        if key := bearer_key(request):
+            return _bearer(key), key
+        return TokenAuthentication().authenticate(request) or SessionAuthentication().authenticate(request)
 
     def authenticate_header(self, request: Any) -> str:
         return "Token"
 
 
-class _SentToken(NamedTuple):
-    cache_key: str
-    check: Callable[[], User]
-
-
-class _ApiTokens(TokenAuthentication):
+class CachedTokens(TokenAuthentication):
     def authenticate_credentials(self, key: str) -> Any:
         check = super().authenticate_credentials
-        return _SentToken(f"token:{exact_key(key)}", lambda: check(key)[0])
+        return _cached(f"token:{exact_key(key)}", lambda: check(key)[0])
+
+
+def _cached(cache_key: str, check: Callable[[], User]) -> Caller:
+    if reader_id := caches["sessions"].get(cache_key):
+        return Caller(reader_id, check)
+    user = check()
+    caches["sessions"].set(cache_key, user.pk)
+    return Caller(user.pk, lambda: user)
 
 
 def bearer_key(request: Any) -> str | None:
@@ -78,20 +81,12 @@ def _bearer(key: str) -> User:
     raise Refused(Outcome.SIGN_IN, UNKNOWN_BEARER)
 
 
-def _token(request: Any) -> Any:
+def _by_token(request: Any) -> Any:
     if "HTTP_AUTHORIZATION" not in request.META:
         return None
     if key := bearer_key(request):
-        return _SentToken(f"bearer:{key}", lambda: _bearer(key))
-    return _ApiTokens().authenticate(request)
-
-
-def _cached(token: _SentToken) -> Caller:
-    if reader_id := caches["sessions"].get(token.cache_key):
-        return Caller(reader_id, token.check)
-    user = token.check()
-    caches["sessions"].set(token.cache_key, user.pk)
-    return Caller(user.pk, lambda: user)
+        return _cached(f"bearer:{key}", lambda: _bearer(key))
+    return CachedTokens().authenticate(request)
 
 
 def _is_signed_in(session: Any, user: User) -> bool:
@@ -109,8 +104,8 @@ def _plainly_valid(session: Any) -> User | None:
 
 
 def identify(request: Any) -> Caller:
-    if token := _token(request):
-        return _cached(token)
+    if by_token := _by_token(request):
+        return by_token
     reader_id = request.session.get(auth.SESSION_KEY)
     if reader_id is None:
         raise Refused(Outcome.SIGN_IN)
@@ -128,8 +123,8 @@ def identify(request: Any) -> Caller:
 
 def claimed_reader(request: Any) -> int | None:
     """For a view that visitors may call too. It reads the account itself, and gives it to `confirms`."""
-    if token := _token(request):
-        request.token_reader_id = token.check().pk
+    if caller := _by_token(request):
+        request.token_reader_id = caller.verify().pk
         return request.token_reader_id
     reader_id = request.session.get(auth.SESSION_KEY)
     return reader_id and int(reader_id)
