@@ -40,9 +40,7 @@ class CallerAuthentication(BaseAuthentication):
     """For ordinary views. The fast views call `identify` or `claimed_reader`, which accept the same."""
 
     def authenticate(self, request: Any) -> Any:
-        if key := bearer_key(request):
-            return _bearer(key), key
-        return TokenAuthentication().authenticate(request) or SessionAuthentication().authenticate(request)
+        return _checked_token(request) or SessionAuthentication().authenticate(request)
 
     def authenticate_header(self, request: Any) -> str:
         return "Token"
@@ -79,6 +77,12 @@ def _bearer(key: str) -> User:
         user.has_perm = user.has_module_perms = lambda *args: False
         return user
     raise Refused(Outcome.SIGN_IN, UNKNOWN_BEARER)
+
+
+def _checked_token(request: Any) -> Any:
+    if key := bearer_key(request):
+        return _bearer(key), key
+    return TokenAuthentication().authenticate(request)
 
 
 def _by_token(request: Any) -> Any:
@@ -123,8 +127,8 @@ def identify(request: Any) -> Caller:
 
 def claimed_reader(request: Any) -> int | None:
     """For a view that visitors may call too. It reads the account itself, and gives it to `confirms`."""
-    if caller := _by_token(request):
-        request.token_reader_id = caller.verify().pk
+    if "HTTP_AUTHORIZATION" in request.META and (found := _checked_token(request)):
+        request.token_reader_id = found[0].pk
         return request.token_reader_id
     reader_id = request.session.get(auth.SESSION_KEY)
     return reader_id and int(reader_id)
