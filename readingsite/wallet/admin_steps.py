@@ -56,6 +56,12 @@ class Step:
     @property
     def statement(self) -> Any:
         """What finance must state of the rows that are in doubt."""
+        if self.target == states.FOUND_PAID:
+            return _("I have seen in the provider's own records that these bills were paid.")
+        if self.target == states.FOUND_UNPAID:
+            return _(
+                "I have seen in the provider's own records that these bills are closed unpaid, or absent."
+            )
         if self.target == State.PAID:
             return _("I have checked that these bills were paid, though no file is known to have held them.")
         return _("I have checked that the bank has not paid these bills, and will not pay them.")
@@ -68,9 +74,25 @@ class Step:
             return _batch(request, ids)
         if self.target in (states.HOLD, states.RELEASE_HOLD):
             _set_held(request, ids, self.target == states.HOLD, reason)
+        elif self.target == State.APPROVED:
+            self._report(request, ids, paying.approve(ids, by=request.user))
+        elif self.target == states.RETRY:
+            self._report(request, ids, paying.retry_transfers(ids, by=request.user))
+        elif self.target in (states.FOUND_PAID, states.FOUND_UNPAID):
+            paid = self.target == states.FOUND_PAID
+            left_out = paying.settle_transfers(
+                ids, paid=paid, by=request.user, reason=reason, vouched=vouched
+            )
+            self._report(request, ids, left_out)
         else:
             _settle(request, ids, State(self.target), reason, vouched)
         return None
+
+    def _report(self, request: Any, ids: Collection[int], left_out: Counter[states.Obstacle]) -> None:
+        if count := len(ids) - left_out.total():
+            done = gettext("“%(step)s” was done for: %(count)s.")
+            messages.success(request, done % {"step": self.title, "count": count})
+        _warn(request, left_out)
 
 
 class RowDialog(BaseDialogForm):
@@ -91,6 +113,36 @@ def ids_in(listed: str) -> set[int]:
     return {int(pk) for pk in listed.split(",")}
 
 
+APPROVE = Step(
+    State.APPROVED,
+    _("Approve"),
+    _(
+        "If its provider is set up, Alipay is paid within moments and WeChat when the reader collects. "
+        "A payment cannot be taken back. Any other withdrawal still needs a batch."
+    ),
+    BaseDialogForm,
+)
+RETRY = Step(
+    states.RETRY,
+    _("Try again now"),
+    _("The provider is asked again. A bill that it does not have is sent again, under the same number."),
+    BaseDialogForm,
+)
+FOUND_PAID = Step(
+    states.FOUND_PAID,
+    _("End a transfer as paid"),
+    _("Only for a transfer that gets no result. Look it up at the provider first. This is final."),
+    NoteForm,
+)
+FOUND_UNPAID = Step(
+    states.FOUND_UNPAID,
+    _("End a transfer as unpaid"),
+    _(
+        "Only for a transfer that gets no result. Look it up at the provider first. "
+        "The money goes back to the wallet. This is final."
+    ),
+    ReasonForm,
+)
 BATCH = Step(
     State.BATCHED,
     _("Put in a batch"),

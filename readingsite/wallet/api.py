@@ -111,8 +111,9 @@ def _limits(method: str) -> dict[str, Any]:
 
 
 def _own(request: Any, bill_number: str) -> Withdrawal:
+    row = get_object_or_404(Withdrawal, reader=request.user.pk, bill_number=bill_number)
     validated(StrictSerializer, request)
-    return get_object_or_404(Withdrawal, reader=request.user.pk, bill_number=bill_number)
+    return row
 
 
 class WalletView(APIView):

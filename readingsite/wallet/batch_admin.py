@@ -24,6 +24,7 @@ from readingsite.wallet.states import HELD
 
 State = Withdrawal.State
 HEADER = [_("Bill number"), _("Payee"), _("Amount (¥)"), _("Account"), _("Batch"), _("Requested")]
+HEADER += [_("Method"), _("Real name")]
 
 
 class BatchAdmin(ReadOnlyAdmin):
@@ -107,4 +108,6 @@ def _line(row: Withdrawal) -> list[Any]:
         account,
         row.batch_id,
         row.requested_at,
+        row.method,
+        row.real_name,
     ]

@@ -195,6 +195,17 @@ def settle_transfers(
 
 @retry_deadlocks
 @transaction.atomic
+def retry_transfers(ids: Collection[int], *, by: User | None) -> Counter[Obstacle]:
+    """Has `work` ask about them now, and not wait to send a refused one again. Returns what it left out."""
+    rows, left_out = _ready(ids, states.RETRY, by)
+    transfers = Transfer.objects.filter(pk__in=[row.pk for row in rows])
+    transfers.filter(status=Transfer.Status.REFUSED).update(status=Transfer.Status.UNKNOWN)
+    transfers.update(due_at=timezone.now())
+    return left_out
+
+
+@retry_deadlocks
+@transaction.atomic
 def set_held(ids: Collection[int], held: bool, *, by: User | None, reason: str = "") -> Counter[Obstacle]:
     """Puts withdrawals on hold, or releases them. Returns what it left out."""
     step = states.HOLD if held else states.RELEASE_HOLD

@@ -59,7 +59,7 @@ class ReaderAdmin(UserAdmin):
             reader_id=reader_id,
             balance_fen=balance,
             figures=figures,
-            payee=Payee.objects.filter(reader=reader_id).first(),
+            payees=Payee.objects.filter(reader=reader_id),
             latest=LATEST,
             shares=shares.order_by("-won_at")[:LATEST],
             withdrawals=Withdrawal.objects.filter(reader=reader_id)

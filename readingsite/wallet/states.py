@@ -13,8 +13,8 @@ from readingsite.wallet.models import Withdrawal
 from readingsite.wallet.payouts import providers
 
 State, Route = Withdrawal.State, Withdrawal.Route
-# A step is named by the state it leads to. These two leave the state as it is.
-HOLD, RELEASE_HOLD = "hold", "release_hold"
+# A step is named by the state it leads to. These three leave the state as it is.
+HOLD, RELEASE_HOLD, RETRY = "hold", "release_hold", "retry"
 # Finance's way out for a transfer that the provider's answers never settle.
 FOUND_PAID, FOUND_UNPAID = "found_paid", "found_unpaid"
 # Money goes out through a batch or through a provider, and never through both.
@@ -22,6 +22,7 @@ SOURCES: dict[str, Collection[Withdrawal.State]] = {
     State.APPROVED: [State.REQUESTED],
     State.CANCELLED: [State.REQUESTED],
     State.SENDING: [State.APPROVED, State.SENDING],
+    RETRY: [State.SENDING],
     FOUND_PAID: [State.SENDING],
     FOUND_UNPAID: [State.SENDING],
     State.BATCHED: [State.REQUESTED, State.APPROVED],
@@ -75,7 +76,7 @@ def why_held(row: Withdrawal, barred: Collection[int]) -> Obstacle | None:
 
 
 def _wrong_source(row: Withdrawal, step: str) -> Obstacle:
-    if step in (FOUND_PAID, FOUND_UNPAID):
+    if step in (RETRY, FOUND_PAID, FOUND_UNPAID):
         return Obstacle.NOT_WITH_PROVIDER
     if row.state == State.SENDING:
         return Obstacle.WITH_PROVIDER
@@ -103,6 +104,8 @@ def _obstacle(row: Withdrawal, step: str, by: User | None, barred: Collection[in
         return None
     if by and by.pk == row.reader_id:
         return Obstacle.OWN
+    if step == RETRY:
+        return None
     if step == HOLD:
         return Obstacle.HELD if row.hold else None
     if step == RELEASE_HOLD:

@@ -1,10 +1,17 @@
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
 from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect
 from django.template.loader import render_to_string
+from django.urls import path
+from django.utils.decorators import method_decorator
+from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
 from unfold.decorators import display
 
 from readingsite.core.admin_tools import ReadOnlyAdmin, confirmed
@@ -12,10 +19,11 @@ from readingsite.core.guard.forms import mixed
 from readingsite.core.money import price
 from readingsite.core.outcomes import Refused
 from readingsite.core.sql import one_snapshot
-from readingsite.wallet import admin_columns, admin_steps, paying, states
+from readingsite.wallet import admin_columns, admin_steps, paying, review, states
 from readingsite.wallet.balance import balance_fen
-from readingsite.wallet.models import Payee, Withdrawal
+from readingsite.wallet.models import Method, Payee, Withdrawal
 from readingsite.wallet.payees import HAS_TWIN
+from readingsite.wallet.payouts import comparing, status
 from readingsite.wallet.shared_addresses import Neighbours, neighbours
 
 State = Withdrawal.State
@@ -31,6 +39,10 @@ COLOURS = {
     State.CANCELLED: "",
 }
 BUTTONS = {
+    "approve_one": admin_steps.APPROVE,
+    "retry_one": admin_steps.RETRY,
+    "found_paid_one": admin_steps.FOUND_PAID,
+    "found_unpaid_one": admin_steps.FOUND_UNPAID,
     "batch_one": admin_steps.BATCH,
     "pay_one": admin_steps.PAID,
     "fail_one": admin_steps.FAILED,
@@ -57,7 +69,7 @@ def _button(name: str, icon: str) -> Any:
         return step.take(request, [row.pk], reason, vouched=[row.pk] if vouch else [])
 
     def figures(row: Withdrawal) -> list[str]:
-        return [f"{price(row.amount_fen)} → {row.payee}", row.bill_number]
+        return [f"{price(row.amount_fen)} → {row.payee} {row.real_name}".strip(), row.bill_number]
 
     method.__name__ = name
     form = mixed(admin_steps.RowDialog, step.form, step=step)
@@ -69,7 +81,9 @@ def _button(name: str, icon: str) -> Any:
 class AttentionFilter(admin.SimpleListFilter):
     title = _("to look into")
     parameter_name = "attention"
-    CASES: ClassVar[dict[str, tuple[Any, Q]]] = {
+    CASES: ClassVar[dict[str, tuple[Any, Q | Callable[[], Q]]]] = {
+        "stuck": (_("Refused by the provider, or late"), status.stuck),
+        "different": (_("Differs from the provider's record"), states.UNEXPLAINED),
         "held": (_("On hold"), states.HELD),
         "unsent": (_("Batched, but in no file"), Q(state=State.BATCHED, route="")),
         "unconfirmed": (_("Rejected after an export, unchecked"), Q(stated_unpaid=None)),
@@ -84,7 +98,11 @@ class AttentionFilter(admin.SimpleListFilter):
 
     def queryset(self, request: HttpRequest, rows: Any) -> Any:
         case = self.CASES.get(self.value() or "")
-        return rows.filter(case[1]) if case else rows
+        return rows.filter(case[1]() if callable(case[1]) else case[1]) if case else rows
+
+
+def _lines(*parts: object) -> str:
+    return format_html_join("", "<div>{}</div>", ([part] for part in parts if part)) or "-"
 
 
 def _describe(found: Neighbours | None, *, addresses: bool) -> str:
@@ -97,38 +115,68 @@ class WithdrawalAdmin(ReadOnlyAdmin):
     list_display = [
         "account",
         "amount",
-        "payee",
+        "paid_to",
         "same_address",
         "progress",
         "standing",
         "bill_number",
         "requested_at",
     ]
-    list_filter = ["state", AttentionFilter, "route", "reader__is_frozen", "requested_at"]
+    list_filter = ["state", "method", AttentionFilter, "route", "reader__is_frozen", "requested_at"]
     search_fields = ["bill_number", "payee", "reader__username"]
     search_help_text = _("Bill number, payee or username")
     list_per_page = 100
+    change_list_template = "admin/wallet/withdrawal_list.html"
     history_includes = ["batch"]
     fieldsets = [
-        (None, {"fields": ["bill_number", "amount", "payee", "state", "hold", "reason", "batch"]}),
+        (None, {"fields": ["bill_number", "amount", "paid_to", "state", "standing", "reason", "batch"]}),
         (_("Reader"), {"fields": ["account", "reader_links", "all_at_same_address"]}),
-        (_("History"), {"fields": ["requested_at", "route", "sent_at", "sent_by", "settled_at"]}),
+        (
+            _("History"),
+            {
+                "fields": [
+                    "requested_at",
+                    "approved_at",
+                    "approved_by_rules",
+                    "route",
+                    "sent_at",
+                    "sent_by",
+                    "settled_at",
+                ]
+            },
+        ),
     ]
+    provider_fields = (
+        _("Provider"),
+        {"fields": ["reference", "compared_at", "difference", "difference_explained"]},
+    )
     actions = [
+        "approve_selected",
         "batch_selected",
         "pay_selected",
         "fail_selected",
         "reject_selected",
         "hold_selected",
         "release_selected",
+        "retry_selected",
+        "found_paid_selected",
+        "found_unpaid_selected",
     ]
+    approve_selected = _for_selected(admin_steps.APPROVE)
+    retry_selected = _for_selected(admin_steps.RETRY)
+    found_paid_selected = _for_selected(admin_steps.FOUND_PAID)
+    found_unpaid_selected = _for_selected(admin_steps.FOUND_UNPAID)
     batch_selected = _for_selected(admin_steps.BATCH)
     pay_selected = _for_selected(admin_steps.PAID)
     fail_selected = _for_selected(admin_steps.FAILED)
     reject_selected = _for_selected(admin_steps.REJECTED)
     hold_selected = _for_selected(admin_steps.HOLD)
     release_selected = _for_selected(admin_steps.RELEASE_HOLD)
-    actions_detail = list(BUTTONS)
+    actions_detail = [*BUTTONS, "explain"]
+    approve_one = _button("approve_one", "thumb_up")
+    retry_one = _button("retry_one", "refresh")
+    found_paid_one = _button("found_paid_one", "check")
+    found_unpaid_one = _button("found_unpaid_one", "undo")
     batch_one = _button("batch_one", "playlist_add")
     pay_one = _button("pay_one", "check")
     fail_one = _button("fail_one", "error")
@@ -139,14 +187,43 @@ class WithdrawalAdmin(ReadOnlyAdmin):
     def has_pay_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(PAY)
 
+    def get_urls(self) -> list[Any]:
+        view = self.admin_site.admin_view(self.switch)
+        return [path("switch/", view, name="wallet_payout_switch"), *super().get_urls()]
+
+    @method_decorator(require_POST)
+    def switch(self, request: Any) -> HttpResponse:
+        if not self.has_pay_permission(request):
+            raise PermissionDenied
+        paying.set_paused("resume" not in request.POST, by=request.user)
+        return redirect("admin:wallet_withdrawal_changelist")
+
+    @confirmed(
+        _("Explain the difference"),
+        _("This stops the alarm and records your reason. It moves no money."),
+        permissions=[PAY],
+        form=admin_steps.HoldForm,
+        icon="edit_note",
+        figures=lambda row: [row.get_difference_display(), price(row.amount_fen)],
+    )
+    def explain(self, request: Any, row: Withdrawal, reason: str) -> None:
+        comparing.explain(row, by=request.user, reason=reason)
+
+    def get_fieldsets(self, request: HttpRequest, row: Any = None) -> Any:
+        return (
+            [*self.fieldsets, self.provider_fields] if row and row.method != Method.MANUAL else self.fieldsets
+        )
+
     def offers(self, action_name: str, row: Withdrawal) -> bool:
+        if action_name == "explain":
+            return bool(row.difference) and not row.difference_explained
         if action_name == ("hold_one" if row.hold else "release_one"):
             return False
         return row.state in states.SOURCES[BUTTONS[action_name].target]
 
     def get_queryset(self, request: HttpRequest) -> Any:
         # Joined, a filter by reader would lose a deleted account's rows.
-        return super().get_queryset(request).select_related("batch").prefetch_related("reader")
+        return super().get_queryset(request).select_related("batch", "transfer").prefetch_related("reader")
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         changelist = super().get_changelist_instance(request)
@@ -159,10 +236,21 @@ class WithdrawalAdmin(ReadOnlyAdmin):
     def progress(self, row: Withdrawal) -> tuple[str, str]:
         return row.state, row.get_state_display()
 
-    @admin.display(description=_("batch"), ordering="batch")
+    @admin.display(description=_("payee"), ordering="payee")
+    def paid_to(self, row: Withdrawal) -> str:
+        method = "" if row.method == Method.MANUAL else row.get_method_display()
+        return _lines(row.payee, f"{method} {row.real_name}".strip())
+
+    @admin.display(description=_("details"), ordering="batch")
     def standing(self, row: Withdrawal) -> str:
-        parts = (row.batch, row.get_route_display(), row.get_hold_display())
-        return " · ".join(str(part) for part in parts if part) or "-"
+        route = row.transfer if row.state == State.SENDING else row.get_route_display()
+        return _lines(
+            *review.why_it_waits(row), row.batch, route, row.get_hold_display(), row.get_difference_display()
+        )
+
+    @admin.display(description=_("the provider's number"))
+    def reference(self, row: Withdrawal) -> str:
+        return (row.route == Withdrawal.Route.PROVIDER and row.transfer.reference) or "-"
 
     @admin.display(description=_("shares an address with"))
     def same_address(self, row: Any) -> str:
@@ -206,6 +294,8 @@ class WithdrawalAdmin(ReadOnlyAdmin):
         if not shown:
             messages.warning(request, _("That step applies to none of these withdrawals."))
             return None
+        for row in shown:
+            row.waits = review.why_it_waits(row) if row.waits_for else []
         groups = states.sort_out(shown, step.target, request.user)
         rows = groups.pop(None)
         doubted = [row for doubt in states.DOUBTS for row in groups.pop(doubt, [])]

@@ -1,0 +1,40 @@
+from typing import Any
+
+from django import template
+from django.db.models import Max
+
+from readingsite.wallet.balance import total_fen
+from readingsite.wallet.models import Method, PayoutPause, ProviderQueue, Withdrawal
+from readingsite.wallet.payouts import providers, status
+from readingsite.wallet.states import HELD, UNEXPLAINED
+
+register = template.Library()
+
+
+@register.inclusion_tag("admin/wallet/payouts.html", takes_context=True)
+def payout_status(context: template.Context, in_full: bool = False) -> dict[str, Any]:
+    """The alarms, and `in_full` the pause switch and the comparison as well."""
+    request: Any = context["request"]
+    if not request.user.has_perm("wallet.view_withdrawal"):
+        return {}
+    rows, turned_on = Withdrawal.objects, providers.turned_on()
+    shown = {
+        "request": request,
+        "may_pay": request.user.has_perm("wallet.pay_withdrawal"),
+        "in_full": in_full,
+        "pause": PayoutPause.objects.first(),
+        "empty": ProviderQueue.objects.filter(method__in=list(turned_on)).exclude(empty_since=None),
+        "stuck": rows.filter(status.stuck()).count(),
+        "differences": rows.filter(UNEXPLAINED).count(),
+    }
+    if shown["pause"]:
+        ready = rows.filter(state=Withdrawal.State.APPROVED, method__in=list(turned_on))
+        shown["ready_fen"] = total_fen(ready.exclude(HELD))
+    if in_full and turned_on:
+        shown |= {
+            "providers": [Method(method).label for method in turned_on],
+            "pretend": any(provider.pretend for provider in turned_on.values()),
+            "compared_at": rows.filter(method__in=list(turned_on)).aggregate(at=Max("compared_at"))["at"],
+            "overdue": status.overdue_comparisons(),
+        }
+    return shown

@@ -1,0 +1,67 @@
+import pytest
+
+from readingsite.accounts.models import Action, User
+from readingsite.wallet import paying, review
+from readingsite.wallet.models import ApprovalRules
+from readingsite.wallet.reversing import reverse_share
+from readingsite.wallet.withdrawing import cancel
+from tests.support import make
+from tests.wallet.steps import LIST, ask, fund, in_bulk, states
+
+
+@pytest.fixture
+def verified(reader):
+    User.objects.filter(pk=reader.pk).update(is_verified=True)
+    fund(reader, 5000, address="192.0.2.1")
+    return reader
+
+
+@pytest.fixture
+def rules(db):
+    return ApprovalRules.objects.create(pk=1, enabled=True, reader_daily_fen=1000, site_daily_fen=1500)
+
+
+def test_they_are_off_until_finance_turns_them_on(desk, verified):
+    waiting = ask(verified)
+    assert "automatic approval was off" in desk.get(LIST).text
+    form = {"enabled": "on", "reader_daily_fen": "10", "site_daily_fen": "500"}
+    desk.post("/admin/wallet/approvalrules/1/change/", form)
+    assert states([waiting, ask(verified)]) == ["requested", "approved"]
+    assert "enabled=True" in Action.objects.get(kind="edit", target_key="wallet.approvalrules:1").detail
+
+
+def test_splitting_a_large_withdrawal_does_not_get_it_past_them(rules, verified, clock):
+    assert [ask(verified, fen).waits_for for fen in (1001, 600, 400, 100)] == ["large", "", "", "large"]
+    clock.shift(86_400)
+    assert ask(verified).state == "approved"
+
+
+def test_past_the_ceiling_a_person_approves_and_sees_why(rules, verified, other_reader, desk):
+    User.objects.update(is_verified=True), fund(other_reader, 2000)
+    rows = [ask(verified, 1000), ask(other_reader, 501), ask(other_reader, 500)]
+    assert states(rows) == ["approved", "requested", "approved"]
+    assert "daily ceiling was reached" in desk.get(LIST).text
+    in_bulk(desk, "approve_selected", rows)
+    assert (states(rows), review.approved_today_fen()) == (["approved"] * 3, 1500)
+
+
+def cancel_a_held_one(reader):
+    row = ask(reader, 2000)
+    paying.set_held([row.pk], True, by=None)
+    cancel(row, by=reader)
+
+
+@pytest.mark.parametrize(
+    ("flag", "reason"),
+    [
+        (lambda reader: User.objects.update(is_verified=False), "unverified"),
+        (lambda reader: User.objects.update(is_staff=True), "staff"),
+        (lambda reader: fund(make.readers(1)[0], 100, address="192.0.2.1"), "shared_address"),
+        (lambda reader: reverse_share(fund(reader, 100), by=None, reason="Why"), "record"),
+        (cancel_a_held_one, "record"),
+    ],
+)
+def test_anything_against_the_reader_waits_for_a_person(rules, verified, flag, reason):
+    flag(verified)
+    row = ask(verified)
+    assert (row.state, row.waits_for) == ("requested", reason)
