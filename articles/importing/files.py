@@ -120,6 +120,8 @@ def _decoded(data: bytes) -> str:
 
 
 def _read_xml(data: bytes, contents: Contents) -> None:
+    if not data.strip():
+        raise BadFile(_("The file is empty."))
     data, marked = EncodingDetector.strip_byte_order_mark(data)
     encoding = marked or EncodingDetector.find_declared_encoding(data) or "utf-8"
     if not marked and not data.lstrip().startswith(b"<"):

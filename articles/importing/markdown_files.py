@@ -90,8 +90,9 @@ def _split(text: str) -> tuple[dict[str, Any], str]:
         raise BadFile(_("Its front matter has no closing line. Add --- or +++ after it."))
     # Padded, so that an error gives the line's number in the file.
     matter = "\n" * text.count("\n", 0, opening.end()) + text[opening.end() : end.start()]
+    matter = matter.expandtabs(2).replace("\xa0", " ")  # YAML knows only the plain space.
     try:
-        fields = tomllib.loads(matter) if is_toml else yaml.load(matter.expandtabs(2), _Loader) or {}
+        fields = tomllib.loads(matter) if is_toml else yaml.load(matter, _Loader) or {}
     except (yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError) as error:
         cause = " ".join(str(error).replace('in "<unicode string>", ', "").split())[:300]
         raise BadFile(_("Its front matter cannot be read: %(cause)s") % {"cause": cause}) from error

@@ -104,12 +104,13 @@ def test_feeds_that_number_their_entries_do_not_overwrite_each_other(run):
         NOTE.replace("\n", "\r\n"),
         "\n" + NOTE.replace("---", "--- "),
         NOTE.removeprefix("---\n"),
+        NOTE.replace(" ", "\xa0"),
         NOTE.replace("title", "Title").replace("2026-01-02", "2026/1/2"),
         NOTE.replace("11:04:05", "03:04:05 +0000"),
         NOTE.replace("春天", "# 绿茶\n\n春天"),
         '+++\ntitle = "绿茶"\ndate = 2026-01-02T03:04:05Z\ndraft = false\n+++\n春天的茶。',
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_markdown_as_people_save_it(run, saved):
     run({"posts/green/index.md": saved, ".git/a.md": "x", "posts/._b.md": b"\0", "a.jpg": b"\0"})
@@ -152,7 +153,7 @@ def test_an_export_with_a_blank_first_line_and_pasted_controls_is_read(run):
         ('<!DOCTYPE rss [<!ENTITY a "b">]><rss/>', "DOCTYPE"),
         ("<urlset/>", "not a WordPress export"),
         ("https://example.com/feed", "not a WordPress export"),
-        ("", "not a WordPress export"),
+        ("", "is empty"),
         (export(), "no posts"),
         (zipped({"a.md": NOTE})[:-9], "zip is damaged"),
         ({"a.txt": NOTE}, "no Markdown or XML"),

@@ -45,7 +45,7 @@ def test_an_editor_previews_and_imports_in_the_browser(site, page, editor):
     page.goto(f"{site.url}/admin/articles/article/")
     page.get_by_role("link", name="Import articles").click()
     file = {"name": "blog.xml", "mimeType": "text/xml", "buffer": export(post()).encode()}
-    page.wait_for_load_state()
+    page.wait_for_url("**/import/")
     page.set_input_files("#files", file)
     page.get_by_role("button", name="Import these articles").click()
     page.get_by_text("The import is complete.").wait_for()
