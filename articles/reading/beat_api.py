@@ -14,6 +14,7 @@ from readingsite.core.fast_views import FastView, invalid, json_object
 from readingsite.core.outcomes import Outcome
 
 MOST_SECONDS = 2**31 - 1
+FIELDS = frozenset({"token", "total", "seconds", "depth"})
 
 
 class BeatSerializer(serializers.Serializer):
@@ -66,7 +67,7 @@ class BeatView(FastView):
     @extend_schema(request=BeatSerializer, responses={200: CreditedSerializer, **refusals(Outcome.BAD_TOKEN)})
     def post(self, request: Any) -> HttpResponse:
         """Credits reading time. The body is JSON, sent as application/json or as a beacon's text/plain."""
-        body = json_object(request)
+        body = json_object(request, FIELDS)
         seconds, token = credit(body)
         extra = f',"token":"{token}"' if token else ""
         if beats.is_of_a_past_day(body["token"]):

@@ -92,7 +92,8 @@ class Arrival:
     def _reader(self) -> dict[str, Any] | None:
         if not (account := self.person.account):
             return None
-        powers = self.person.may_have_powers and User.objects.filter(pk=account.pk).first()
+        may_have_powers = self.person.may_have_powers and not identity.bearer_key(self.request)
+        powers = may_have_powers and User.objects.filter(pk=account.pk).first()
         return {"name": account.display_name, "menu": menu_of(powers or account, has_powers=bool(powers))}
 
     def _reward(self, shown: terms.RewardTerms, now: datetime) -> dict[str, Any]:
