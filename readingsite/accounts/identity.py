@@ -18,8 +18,7 @@ from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.plain_sql import fetch, moment, partial_row
 from readingsite.core.sql import exact_key
 
-COLUMNS = ("id", "password", "password_upgrade", "is_active", "is_frozen", "signup_channel")
-ACCOUNT = f"SELECT {', '.join(COLUMNS)} FROM accounts_user WHERE id = %s"
+COLUMNS = ("id", "password", "password_upgrade", "is_active", "is_frozen", "is_verified", "signup_channel")
 BEARER_COLUMNS = (*COLUMNS, "username", "nickname")
 BEARER = f"""
     SELECT t.is_revoked OR NOT COALESCE(h.is_active, 1), t.expires_at, t.signed_with,
@@ -98,15 +97,6 @@ def _is_signed_in(session: Any, user: User) -> bool:
     return user.is_active and constant_time_compare(signed_with, user.get_session_auth_hash())
 
 
-def _plainly_valid(session: Any) -> User | None:
-    """auth.get_user's usual case, without the third of a win that it spends building its query."""
-    for row in fetch(ACCOUNT, [int(session[auth.SESSION_KEY])]):
-        user = partial_row(User, **dict(zip(COLUMNS, row, strict=True)))
-        if _is_signed_in(session, user):
-            return user
-    return None
-
-
 def identify(request: Any) -> Caller:
     if by_token := _by_token(request):
         return by_token
@@ -117,7 +107,7 @@ def identify(request: Any) -> Caller:
     def verify() -> User:
         # Only now: a refusal changes nothing, so a forged request gains nothing from one.
         SessionAuthentication().enforce_csrf(request)
-        user = _plainly_valid(request.session) or auth.get_user(request)
+        user = auth.get_user(request)
         if not isinstance(user, User):
             raise Refused(Outcome.SIGN_IN)
         return user
