@@ -12,7 +12,7 @@ from rest_framework import serializers
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from readingsite.accounts import identity, wechat_mini
+from readingsite.accounts import identity, phone_api, wechat_mini
 from readingsite.accounts.models import User
 from readingsite.core import slow_work
 from readingsite.core.api import NO_STORE, StrictSerializer, refusals, validated
@@ -22,9 +22,9 @@ from readingsite.hosts import assertions, known, tokens
 from readingsite.hosts.readers import vouched_reader
 
 CODES_PER_ADDRESS, PASSWORDS_PER_ADDRESS = 600, 30
-# An app can get a new assertion or code unseen, but a password has to be typed.
+# An app can get a new assertion or code unseen, but a password or a text message has to be typed.
 TYPED_LIFE = timedelta(days=30)
-WAYS = [{"assertion"}, {"wechat_code"}, {"username", "password"}]
+WAYS = [{"assertion"}, {"wechat_code"}, {"username", "password"}, {"phone", "code"}]
 
 
 class NewSessionSerializer(StrictSerializer):
@@ -34,6 +34,8 @@ class NewSessionSerializer(StrictSerializer):
     wechat_code = serializers.CharField(required=False, max_length=256, help_text="From `wx.login`.")
     username = serializers.CharField(required=False, max_length=150)
     password = serializers.CharField(required=False, max_length=1024, trim_whitespace=False)
+    phone = serializers.CharField(required=False, max_length=40)
+    code = serializers.CharField(required=False, max_length=20, help_text="From `POST phone-codes/`.")
 
     def validate(self, given: dict[str, str]) -> dict[str, str]:
         if set(given) not in WAYS:
@@ -70,7 +72,8 @@ def _sign_in(request: Any, given: dict[str, str]) -> tuple[str, Any]:
     if "wechat_code" in given:
         limit_per_minute(f"wechat-code:{client_address(request)}", CODES_PER_ADDRESS)
         return tokens.issue(wechat_mini.reader_of_code(request, given["wechat_code"]))
-    return tokens.issue(_by_password(request, **given), life=TYPED_LIFE)
+    find = phone_api.reader_of_code if "phone" in given else _by_password
+    return tokens.issue(find(request, **given), life=TYPED_LIFE)
 
 
 class SessionsView(APIView):
@@ -82,7 +85,12 @@ class SessionsView(APIView):
         responses={
             201: SessionSerializer,
             **refusals(
-                Outcome.BAD_ASSERTION, Outcome.BAD_WECHAT_CODE, Outcome.WRONG_ORIGIN, Outcome.TOO_MANY
+                Outcome.BAD_ASSERTION,
+                Outcome.BAD_WECHAT_CODE,
+                Outcome.WRONG_ORIGIN,
+                Outcome.TOO_MANY,
+                Outcome.WRONG_CODE,
+                Outcome.WRONG_STATE,
             ),
         },
     )
