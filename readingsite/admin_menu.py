@@ -71,6 +71,7 @@ MENU = [
         "items": [
             model(_("Accounts"), "person", "accounts.user"),
             model(_("Roles"), "badge", "auth.group"),
+            model(_("Hosts"), "language", "hosts.host"),
             model(_("API tokens"), "key", "accounts.apitoken"),
             model(_("Webhooks"), "webhook", "events.webhook"),
             model(_("Action log"), "history", "accounts.action"),

@@ -232,6 +232,7 @@ AUTHENTICATION_BACKENDS = [
     # These check no password. Older sessions name them, and would end without them.
     "django.contrib.auth.backends.ModelBackend",
     "allauth.account.auth_backends.AuthenticationBackend",
+    "readingsite.hosts.entering.VouchedBackend",
 ]
 PASSWORD_HASHERS = [
     "readingsite.accounts.passwords.Argon2Hasher",
@@ -284,6 +285,10 @@ if all(_wechat.values()):
     }
 elif any(_wechat.values()):
     raise ImproperlyConfigured("Set both WECHAT_APP_ID and WECHAT_APP_SECRET, or neither.")
+WECHAT_MINI_APP_ID = env.str("WECHAT_MINI_APP_ID", "")
+WECHAT_MINI_APP_SECRET = env.str("WECHAT_MINI_APP_SECRET", "")
+if bool(WECHAT_MINI_APP_ID) != bool(WECHAT_MINI_APP_SECRET):
+    raise ImproperlyConfigured("Set both WECHAT_MINI_APP_ID and WECHAT_MINI_APP_SECRET, or neither.")
 
 # Payment providers. Amounts are in yuan.
 

@@ -8,6 +8,7 @@ from articles import media
 from readingsite.accounts import admin_door
 from readingsite.core import pages
 from readingsite.core.view_on_site import view_on_site
+from readingsite.hosts.entering import enter
 from readingsite.ops import dashboard
 from readingsite.pool import admin_live
 
@@ -23,6 +24,7 @@ urlpatterns = [
     path("admin/reports/", include("readingsite.reports.urls")),
     path("admin/r/<path:content_type_id>/<path:object_id>/", view_on_site),
     path("admin/", admin.site.urls),
+    path("accounts/enter/", enter, name="enter"),
     path("accounts/", include("readingsite.accounts.urls")),
     path("media/<path:path>", media.serve),
     # A public page has no CSRF token, and a forged request could only change the language.

@@ -53,6 +53,7 @@ ROUTES = {
     **model("accounts/action", FINANCE),
     **model("auth/group", NOBODY),
     "admin/accounts/apitoken/": NOBODY,
+    **model("hosts/host", NOBODY, rotate_secret=NOBODY, revoke_tokens=NOBODY),
     **model("articles/article", EDITOR, EDITOR, publish=EDITOR, unpublish=EDITOR, share=EDITOR),
     "admin/articles/article/preview/": EDITOR,
     "admin/articles/article/import/": EDITOR,
@@ -79,7 +80,8 @@ ROUTES = {
     "api/v1/events/": (FINANCE, NOBODY),
     "cashier/": CASHIER,
     "cashier/*/": CASHIER,
-    "api/v1/articles/": (NOBODY, EDITOR),
+    "api/v1/articles/": (ANYONE, EDITOR),
+    "api/v1/articles/*/": (ANYONE, NOBODY),  # tests/reader/test_app_api.py tries PATCH.
     "api/v1/articles/*/stats/": (EDITOR, NOBODY),
     "api/v1/readings/*/": (EDITOR, NOBODY),  # Somebody else's reading.
     "api/v1/red-packets/": (NOBODY, EDITOR),
@@ -102,6 +104,10 @@ ROUTES = {
     "api/v1/coupons/*/": (ANYONE, NOBODY),
     "api/v1/coupons/*/claim/": (NOBODY, SIGNED_IN),
     "api/v1/campaigns/*/": (ANYONE, NOBODY),
+    "api/v1/sessions/current/": NOBODY,  # It takes only DELETE.
+    "api/v1/rewards/": (ANYONE, NOBODY),
+    "api/v1/red-packets/*/winners/": (ANYONE, NOBODY),
+    **{f"api/v1/me/{part}": (SIGNED_IN, NOBODY) for part in ("", "wins/", "coupons/", "readings/")},
     "api/v1/me/wallet/": (SIGNED_IN, NOBODY),
     "api/v1/me/withdrawals/": (NOBODY, SIGNED_IN),
 }

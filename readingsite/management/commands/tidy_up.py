@@ -5,6 +5,7 @@ from django.contrib.sessions.backends.cached_db import SessionStore
 from readingsite.accounts.sending import forget_old_codes
 from readingsite.core.commands import WorkerCommand
 from readingsite.events import feed
+from readingsite.hosts import tokens
 from readingsite.reports.empty_readings import prune_empty_readings
 from readingsite.reports.failures import Failures
 
@@ -15,6 +16,7 @@ class Command(WorkerCommand):
 
     def step(self, **options: Any) -> str:
         SessionStore.clear_expired()
+        tokens.prune()
         forget_old_codes()
         feed.prune()
         failures = Failures()
