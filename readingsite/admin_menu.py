@@ -64,6 +64,7 @@ MENU = [
             model(_("Withdrawals"), "payments", "wallet.withdrawal"),
             model(_("Batches"), "receipt_long", "wallet.batch"),
             model(_("Payees"), "account_balance", "wallet.payee"),
+            model(_("Approval rules"), "rule", "wallet.approvalrules"),
         ],
     },
     {

@@ -52,6 +52,8 @@ ROLES = {
         "wallet.view_withdrawal",
         "wallet.pay_withdrawal",
         "wallet.view_batch",
+        "wallet.view_approvalrules",
+        "wallet.change_approvalrules",
         "wallet.view_payee",
         "wallet.release_payee",
         "reports.view_reward_reports",

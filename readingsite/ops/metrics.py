@@ -16,6 +16,7 @@ from readingsite.events.metrics import webhook_figures
 from readingsite.pool.loading import pool_of
 from readingsite.pool.models import Reward
 from readingsite.pool.survey import survey
+from readingsite.wallet.payouts.status import payout_figures
 
 
 def gauge(name: str, meaning: str, value: float) -> Metric:
@@ -26,7 +27,7 @@ class SiteCollector(Collector):
     def collect(self) -> Iterator[Metric]:
         yield from counters.collect()
         redis_up = database_up = True
-        for figures in (_reading, _jobs, _rewards, webhook_figures):
+        for figures in (_reading, _jobs, _rewards, webhook_figures, payout_figures):
             try:
                 yield from figures()
             except RedisDown:

@@ -23,6 +23,9 @@ CAMPAIGN_BUTTONS = dict.fromkeys(["publish", "pause", "resume", "end", "copy"], 
 PAYING_BUTTONS = dict.fromkeys(
     ["batch_one", "pay_one", "fail_one", "reject_one", "hold_one", "release_one"], FINANCE
 )
+PAYING_BUTTONS |= dict.fromkeys(
+    ["approve_one", "retry_one", "found_paid_one", "found_unpaid_one", "explain"], FINANCE
+)
 
 ROUTES = {
     "admin/": STAFF,
@@ -71,6 +74,9 @@ ROUTES = {
     **model("coupons/redemption", FINANCE, roll_back=CASHIER | FINANCE),
     **model("coupons/shop", OFFICE),
     **model("wallet/withdrawal", FINANCE, **PAYING_BUTTONS),
+    "admin/wallet/withdrawal/switch/": (NOBODY, FINANCE),
+    **model("wallet/approvalrules", FINANCE),
+    "admin/wallet/approvalrules/*/change/": FINANCE,
     **model("wallet/batch", FINANCE, export=(NOBODY, FINANCE)),
     "admin/wallet/batch/results/": FINANCE,
     **model("wallet/payee", FINANCE, release=FINANCE),
@@ -110,6 +116,10 @@ ROUTES = {
     **{f"api/v1/me/{part}": (SIGNED_IN, NOBODY) for part in ("", "wins/", "coupons/", "readings/")},
     "api/v1/me/wallet/": (SIGNED_IN, NOBODY),
     "api/v1/me/withdrawals/": (NOBODY, SIGNED_IN),
+    "api/v1/me/withdrawals/*/": NOBODY,  # Somebody else's, in these three.
+    "api/v1/me/withdrawals/*/cancel/": NOBODY,
+    "api/v1/me/withdrawals/*/collect/": NOBODY,
+    "api/v1/withdrawals/*/approve/": (NOBODY, FINANCE),
 }
 
 # The actions on a list's selected rows. Those not here are for no role.
@@ -118,6 +128,10 @@ ACTIONS = {
     "articles/article": {"delete_selected": EDITOR},
     "wallet/withdrawal": dict.fromkeys(
         [
+            "approve_selected",
+            "retry_selected",
+            "found_paid_selected",
+            "found_unpaid_selected",
             "batch_selected",
             "pay_selected",
             "fail_selected",

@@ -18,8 +18,8 @@ from coupons.models import Shop
 from coupons.redeeming import redeem
 from readingsite.accounts.models import Action
 from readingsite.accounts.roles import ROLES
-from readingsite.hosts.models import Host
 from readingsite.events.models import Webhook
+from readingsite.hosts.models import Host
 from readingsite.wallet.models import Payee
 from tests.accounts.role_table import ACTIONS, ANYONE, NOBODY, ROUTES
 from tests.campaigns import steps as campaigns
@@ -30,6 +30,7 @@ FORM = {"_form_submitted": "True", "reason": "A reason", "format": "csv", "post"
 QUERIES = {"admin/autocomplete/": "?app_label=pool&model_name=reward&field_name=article"}
 # These refuse by saying that nothing is there. Anywhere else a 404 means that the test missed its object.
 HIDDEN = {"admin/*", "admin/*/", "api/v1/readings/*/"}
+HIDDEN |= {f"api/v1/me/withdrawals/*/{step}" for step in ("", "cancel/", "collect/")}
 # Opening a report may store its summaries.
 WRITE = re.compile(r"(INSERT|UPDATE|DELETE)\b(?!.*[`\"](django_session|reports_))")
 
@@ -81,6 +82,9 @@ def things(other_reader):
         "admin/coupons/shop/": Shop.objects.create(name="Tea house").pk,
         "admin/wallet/withdrawal/": withdrawal.pk,
         "admin/wallet/batch/": batch_of([withdrawal]).pk,
+        "admin/wallet/approvalrules/": 1,
+        "api/v1/me/withdrawals/": withdrawal.bill_number,
+        "api/v1/withdrawals/": withdrawal.bill_number,
         "admin/wallet/payee/": Payee.objects.get().pk,
         "admin/events/webhook/": webhook.pk,
         "admin/events/delivery/": webhook.deliveries.create(due_at=now).pk,
