@@ -40,7 +40,7 @@ def _unsent(webhook: Webhook) -> list[str]:
 class WebhookForm(forms.ModelForm):
     events = forms.MultipleChoiceField(
         label=_("Events"),
-        choices=lambda: [(each.value, f"{each.label} ({each.value})") for each in Event.Type],
+        choices=lambda: [(each.value, f"{each.value} · {each.label}") for each in Event.Type],
         widget=UnfoldAdminCheckboxSelectMultipleWidget,
     )
 
@@ -144,7 +144,7 @@ class WebhookAdmin(Admin):
 
 @admin.register(Delivery)
 class DeliveryAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "event_type", "webhook", "state", "tries", "answer", "tried_at", "due_at"]
+    list_display = ["__str__", "event_type", "state", "tries", "answer", "tried_at", "due_at"]
     list_filter = ["state", "webhook"]
     list_select_related = ["event", "webhook"]
     fields = readonly_fields = ["webhook", "state", "tries", "answer", "tried_at", "due_at", "body"]
