@@ -88,7 +88,7 @@ class Listeners:
         reply = Client(self.dice.choice(self.stack.sites).port).get(
             f"/api/v1/events/?after={after}", self.staff.session
         )
-        page = reply.json() if reply.status == 200 else {"results": [], "next": True}
+        page: Any = reply.json() if reply.status == 200 else {"results": [], "next": True}
         self.followed += page["results"]
         return bool(page["next"])
 

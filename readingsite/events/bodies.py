@@ -17,7 +17,7 @@ def of_events(events: Sequence[Event]) -> list[Body]:
         pk: {"host": host, "sub": sub}
         for pk, host, sub in known.values_list("reader", "host__public_id", "subject")
     }
-    return [_body(event, at_hosts.get(event.reader_id, {})) for event in events]
+    return [_body(event, at_hosts.get(event.reader_id or 0, {})) for event in events]
 
 
 def _body(event: Event, at_host: dict[str, str]) -> Body:

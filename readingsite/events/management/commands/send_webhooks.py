@@ -22,7 +22,7 @@ LOOK_SECONDS = 1
 class Command(WorkerCommand):
     help = "Adds new events to the feed, and sends those that are due to the webhooks."
     pause_seconds = 1
-    stop: Stop | None = None
+    is_looping = False
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -30,27 +30,27 @@ class Command(WorkerCommand):
 
     def repeat(self, run: Callable[[], None], *, until: Stop) -> None:
         """Turns run on from one step to the next, so that a slow receiver holds up nothing."""
-        self.stop = until
+        self.is_looping = True
         super().repeat(run, until=until)
         with suppress(*SQL_FAILURES):  # What is not saved is sent again.
             self.sender.finish()
 
     def step(self, **options: Any) -> str:
         sender, placed = self.sender, 0
-        deadline = time.monotonic() + (STEP_SECONDS if self.stop else RUN_SECONDS)
+        deadline = time.monotonic() + (STEP_SECONDS if self.is_looping else RUN_SECONDS)
         next_look = 0.0
-        while time.monotonic() < deadline and not (self.stop and self.stop.is_set()):
+        while time.monotonic() < deadline and not self.stop.is_set():
             if time.monotonic() >= next_look:  # Not after every turn: a crowd's wins are cheaper in bulk.
                 looked_at, next_look = timezone.now(), time.monotonic() + LOOK_SECONDS
                 placed += feed.collect()
             sender.begin_turns()
             if sender.turns:
                 sender.end_turns(wait_seconds=LOOK_SECONDS)
-            elif self.stop:
+            elif self.is_looping:
                 self.stop.wait(next_look - time.monotonic())
             else:
                 break
-        if not self.stop:
+        if not self.is_looping:
             sender.finish()
         if next_look:
             Job.record(JOB, complete_until=looked_at)
