@@ -5,10 +5,7 @@ import re
 import secrets
 import time
 from base64 import b64encode
-from contextlib import closing
-from http.client import HTTPConnection
 from typing import Any
-from urllib.parse import urlsplit
 
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
@@ -84,16 +81,6 @@ class WeChatPayStandIn(StandIn):
         body = json.dumps(envelope).encode()
         return _signed(body, "stranger" if forged else "provider", age_seconds), body
 
-    def notify(self, bill_number: str, **options: Any) -> int:
-        """Posts a notification to the site that made the bill, and returns the status."""
-        url = urlsplit(self.bills[bill_number].fields["notify_url"])
-        if url.hostname != "127.0.0.1":
-            raise ValueError("A stand-in notifies only on loopback.")
-        headers, body = self.notification(bill_number, **options)
-        with closing(HTTPConnection(url.netloc, timeout=5)) as link:
-            link.request("POST", url.path, body, headers)
-            return link.getresponse().status
-
     # The interface.
 
     def act(self, request: Incoming, signer: str) -> Outgoing:
@@ -129,7 +116,7 @@ class WeChatPayStandIn(StandIn):
             raise Rejection(400, "PARAM_ERROR")
         number, amount_fen = fields["out_bill_no"], fields["transfer_amount"]
         if repeated := number in self.bills:
-            if self.bills[number].fields != fields:
+            if self.bills[number].fields | {"notify_url": ""} != fields | {"notify_url": ""}:
                 raise Rejection(400, "INVALID_REQUEST")
             if self.repeat == "already_exists":
                 raise Rejection(400, "ALREADY_EXISTS")
