@@ -33,6 +33,7 @@ BENCHMARKS = {
     "dashboard": "open_readings.dashboard",
     "memory": "open_readings.memory",
     "publish": "publishing.run",
+    "payouts": "payouts.run",
     "flush": "flushing.run",
     "flush-million": "flushing.at_scale",
     "campaign-report": "campaign_report.run",

@@ -20,14 +20,20 @@ def main() -> int:
     length = parser.add_mutually_exclusive_group()
     length.add_argument("--faults", type=int, metavar="N", default=FAULTS, help="How many (%(default)s).")
     length.add_argument("--short", action="store_true", help="Every kind of fault, once.")
-    parser.add_argument("--without", choices=REMOVERS, help="Take this guard out: the run should then fail.")
+    parser.add_argument(
+        "--without",
+        choices=REMOVERS,
+        nargs="+",
+        default=[],
+        help="Take these guards out: it should then fail.",
+    )
     given = parser.parse_args()
     if given.faults < 1:
         parser.error("--faults must be at least 1")
     print(
-        f"Seed {given.seed}" + (f", without the {given.without} guard" if given.without else ""), flush=True
+        f"Seed {given.seed}" + "".join(f", without the {guard} guard" for guard in given.without), flush=True
     )
-    with private_rig(workers=1) as rig, running_stack(rig, without=given.without or "") as stack:
+    with private_rig(workers=1) as rig, running_stack(rig, without=" ".join(given.without)) as stack:
         # By name, because it uses models, which can be imported only once the servers are up.
         run = import_string("chaos.run.run")
         return 0 if run(stack, seed=given.seed, faults=len(DECK) if given.short else given.faults) else 1

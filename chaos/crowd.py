@@ -9,9 +9,11 @@ from functools import partial
 
 from chaos.campaigns import Campaigns
 from chaos.journal import Journal
+from chaos.payouts import Payouts
 from chaos.readers import VISITOR, Readers
 from chaos.rewards import STOCK, Rewards
 from chaos.spending import Spending
+from chaos.stack import Stack
 from tools import seed
 
 GRABBERS = 80
@@ -24,7 +26,7 @@ Part = Callable[[random.Random], None]
 
 
 class Crowd:
-    def __init__(self, journal: Journal) -> None:
+    def __init__(self, journal: Journal, stack: Stack) -> None:
         self.stop = threading.Event()
         slug = seed.articles(1)[0].slug
         self.staff = seed.signed_in(1, is_staff=True, is_superuser=True)[0]
@@ -36,6 +38,7 @@ class Crowd:
         self.rewards = Rewards(journal, self.staff, self.accounts, slug)
         self.campaigns = Campaigns(self.rewards)
         self.spending = Spending(journal, self.rewards, self.staff)
+        self.payouts = Payouts(stack, journal, self.staff)
 
     def _parts(self) -> list[tuple[Part, float]]:
         """Each with the mean seconds between its turns."""
@@ -50,6 +53,10 @@ class Crowd:
             (self.spending.redeem, 0.15),
             (self.spending.roll_back, 0.5),
             (self.spending.withdraw, 0.15),
+            (self.payouts.withdraw, 0.5),
+            (self.payouts.collect, 0.5),
+            (self.payouts.notify, 0.5),
+            (self.payouts.meddle, 1.0),
         ]
 
     def _read(self, accounts: list[seed.Reader], dice: random.Random) -> None:

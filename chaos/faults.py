@@ -20,6 +20,7 @@ DECK = [
     ("demote", "Redis"),
     ("exhaust", "MariaDB"),
     ("kill", "mint"),
+    ("kill", "payouts"),
     ("kill", "sender"),
     ("wipe", "Redis"),
     ("restore", "Redis"),
@@ -123,6 +124,7 @@ class Saboteur:
             "web worker": [*stack.sites],
             "flush": [*stack.flushes],
             "settle": [stack.settler],
+            "payouts": [*stack.payers],
             "mint": [*stack.minters],
             "sender": [*stack.senders],
         }

@@ -44,5 +44,20 @@ def _webhook_retry() -> None:
     Answer.is_accepted = property(lambda answer: True)  # type: ignore[method-assign, assignment]
 
 
+def _unknown_result() -> None:
+    """A transfer that got no clear answer is taken to have failed."""
+    from readingsite.wallet.payouts import transfers
+    from readingsite.wallet.payouts.providers import Answer, Result
+
+    record = transfers.record
+
+    def hasty(row: Any, answer: Answer, **options: Any) -> None:
+        is_unknown = answer.result == Result.UNKNOWN and options.get("of_send")
+        record(row, Answer(Result.FAILED) if is_unknown else answer, **options)
+
+    transfers.record = hasty
+
+
 REMOVERS = {"free-row": _free_row, "wallet-lock": _wallet_lock, "cursor": _cursor}
 REMOVERS["webhook-retry"] = _webhook_retry
+REMOVERS["unknown-result"] = _unknown_result

@@ -7,7 +7,16 @@ from collections import Counter
 
 from tqdm import tqdm
 
-from chaos import check_campaigns, check_events, check_reading, check_rewards, check_spending, ending
+from chaos import (
+    check_campaigns,
+    check_events,
+    check_payouts,
+    check_reading,
+    check_rewards,
+    check_spending,
+    ending,
+    payout_kills,
+)
 from chaos.crowd import Crowd
 from chaos.faults import Saboteur
 from chaos.findings import Findings
@@ -21,7 +30,7 @@ from tools.servers import wait_until
 SIGNS_OF_LIFE = {("beat", 200), ("grab", 201), ("claim", 201), ("redeem", 201)}
 # The least that must have succeeded, for each fault, for the run to mean anything.
 LEAST = {"open": 1, "beat": 5, "grab": 0.5, "claim": 0.5, "redeem": 0.5, "rollback": 0.2, "withdraw": 0.2}
-LEAST |= {"campaign": 0.2}
+LEAST |= {"campaign": 0.2, "approve": 0.5}
 
 
 def run(stack: Stack, *, seed: int, faults: int) -> bool:
@@ -32,7 +41,7 @@ def run(stack: Stack, *, seed: int, faults: int) -> bool:
 
 def _run(stack: Stack, listeners: Listeners, seed: int, faults: int) -> bool:
     journal, saboteur = Journal([site.port for site in stack.sites]), Saboteur(stack)
-    crowd, tables, found = Crowd(journal), Tables(stack.database), Findings()
+    crowd, tables, found = Crowd(journal, stack), Tables(stack.database), Findings()
     watch, started = check_reading.Watch(tables, found), time.monotonic()
 
     def recovered() -> None:
@@ -51,9 +60,11 @@ def _run(stack: Stack, listeners: Listeners, seed: int, faults: int) -> bool:
             recovered()
             saboteur.run(seed, faults, recovered)
         _enough_succeeded(journal, faults, found)
+        crowd.payouts.drain()
         for loop in stack.loops:
             found.require(loop.running, f"{loop.arguments[0]} ended by itself")
             loop.stop()
+        payout_kills.kill_around_each_call(crowd.payouts)
         ending.rewind(journal, crowd, saboteur)
         ending.drain(journal, crowd, stack)
         listeners.drain()
@@ -63,6 +74,10 @@ def _run(stack: Stack, listeners: Listeners, seed: int, faults: int) -> bool:
         check_rewards.check(journal, tables, saboteur.losses, found)
         check_campaigns.check(journal, tables, found)
         check_events.check(listeners, tables, found)
+        check_payouts.check(stack.alipay.ledger + stack.wechat_pay.ledger, tables.payouts(), found)
+        check_payouts.check_notices(crowd.payouts.notices, found)
+        found.notes.append(f"The sender was killed {', '.join(crowd.payouts.kills)}")
+        stack.sites[0].manage("compare_payouts", "--all")  # For the audit to report.
         check_spending.check(journal, tables, found)
         ahead = check_reading.check(
             journal, watch, check_reading.Exposure(saboteur.losses, stack.whole_flushes())

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 from tools.rig import Rig
 from tools.servers import ROOT, MariaDB, Redis, Server, Site
+from tools.stand_ins.alipay import AlipayStandIn
+from tools.stand_ins.wechat_pay import WeChatPayStandIn
 
 SETTINGS = "chaos.settings"
 
@@ -36,10 +38,13 @@ class Stack:
     settler: Loop
     minters: list[Loop]
     senders: list[Loop]
+    payers: list[Loop]
+    alipay: AlipayStandIn
+    wechat_pay: WeChatPayStandIn
 
     @property
     def loops(self) -> list[Loop]:
-        return [*self.flushes, self.settler, *self.minters, *self.senders]
+        return [*self.flushes, self.settler, *self.minters, *self.senders, *self.payers]
 
     def whole_flushes(self) -> list[tuple[float, float]]:
         """When each flush of everything that succeeded began and ended."""
@@ -57,9 +62,14 @@ class Stack:
 def running_stack(rig: Rig, *, without: str) -> Iterator[Stack]:
     rig.env |= {"CHAOS_WITHOUT": without, "WEBHOOK_ALLOW_PRIVATE": "true"}
     with ExitStack() as servers:
+        alipay, wechat_pay = servers.enter_context(AlipayStandIn()), servers.enter_context(WeChatPayStandIn())
+        rig.env |= alipay.env | wechat_pay.env | {"PAYOUT_RATE": "100"}
         sites = [servers.enter_context(rig.site(SETTINGS)) for _ in range(2)]
         commands = ["flush_reading --idle=2", "flush_reading --all", "settle_rewards --hold=3"]
         *flushes, settler = [servers.enter_context(Loop(sites[0], *line.split())) for line in commands]
         minters = [servers.enter_context(Loop(site, "mint_rewards")) for site in sites]
         senders = [servers.enter_context(Loop(site, "send_webhooks")) for site in sites]
-        yield Stack(rig.database, rig.redis, sites, flushes, settler, minters, senders)
+        payers = [servers.enter_context(Loop(site, "send_payouts")) for site in sites]
+        yield Stack(
+            rig.database, rig.redis, sites, flushes, settler, minters, senders, payers, alipay, wechat_pay
+        )

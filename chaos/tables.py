@@ -48,6 +48,18 @@ class WithdrawalRow(NamedTuple):
     request_key: str
 
 
+class PayoutRow(NamedTuple):
+    bill_number: str
+    reader: int
+    payee: str
+    amount_fen: int
+    state: str
+
+    @property
+    def is_open(self) -> bool:
+        return self.state not in ("paid", "paid by file", "failed", "rejected", "cancelled")
+
+
 class ReadingRow(NamedTuple):
     pk: int
     seconds: int
@@ -98,6 +110,13 @@ class Tables:
     def withdrawals(self) -> list[WithdrawalRow]:
         query = "bill_number, reader_id, amount_fen, request_key FROM wallet_withdrawal"
         return [WithdrawalRow(*row) for row in self.select(query)]
+
+    def payouts(self) -> list[PayoutRow]:
+        """Finance may pay one of these by file, and then no provider may pay it."""
+        query = """bill_number, reader_id, payee, amount_fen,
+            IF(state = 'paid' AND batch_id IS NOT NULL, 'paid by file', state)
+            FROM wallet_withdrawal WHERE method != 'manual' """
+        return [PayoutRow(*row) for row in self.select(query)]
 
     def readings(self) -> dict[str, ReadingRow]:
         rows = self.select("id, seconds, opened_at FROM articles_reading")
