@@ -12,5 +12,5 @@ class ChaosConfig(AppConfig):
         from chaos import pace  # It imports models.
 
         pace.quicken()
-        if guard := os.environ["CHAOS_WITHOUT"]:
+        for guard in os.environ["CHAOS_WITHOUT"].split():
             guards.REMOVERS[guard]()
