@@ -158,7 +158,9 @@ def test_a_visitor_sees_a_campaign_in_chinese_and_signs_up_with_their_time(blog,
     look(page, "zh-list")
     page.click("a.offer[data-stage=ready]")
     look(page, "zh-packet")
-    tap(timeline)
+    page.click("#grab")
+    timeline.settle()
+    page.clock.run_for(1000)  # The coin spins, and then the page is left.
     page.wait_for_url("**/accounts/signup/**")
     page.fill("[name=username]", "newcomer")
     page.fill("[name=password1]", PASSWORD)
