@@ -3,11 +3,14 @@
 from typing import Any
 from unittest.mock import patch
 
+from readingsite.wallet.management.commands import send_payouts
+
 from articles.management.commands import flush_reading
 from articles.reading import flush
 from readingsite.core.clock import now_ms
 from readingsite.events import sending
 from readingsite.pool.management.commands import settle_rewards
+from readingsite.wallet.payouts import pacing, transfers
 
 CHECKPOINT_MS = 2000
 FLUSH_SECONDS = 0.3
@@ -20,6 +23,9 @@ def quicken() -> None:
     patch.object(settle_rewards.Command, "pause_seconds", SETTLE_SECONDS).start()
     waits = {"RETRY_SECONDS": [1] * 10_000, "LEAST_REST_SECONDS": 1, "MOST_REST_SECONDS": 1}
     patch.multiple(sending, TAKEN_SECONDS=5, **waits).start()
+    patch.object(send_payouts.Command, "pause_seconds", 0.3).start()
+    patch.multiple(transfers, LEASE_SECONDS=2, LATEST_ASK_SECONDS=1).start()
+    patch.multiple(pacing, EMPTY_RETRY_SECONDS=1, SLOW_DOWN_SECONDS=0.2).start()
 
 
 def _flush(*, everything: bool, **options: Any) -> flush.Flushed:
