@@ -3,13 +3,12 @@
 from typing import Any
 from unittest.mock import patch
 
-from readingsite.wallet.management.commands import send_payouts
-
 from articles.management.commands import flush_reading
 from articles.reading import flush
 from readingsite.core.clock import now_ms
 from readingsite.events import sending
 from readingsite.pool.management.commands import settle_rewards
+from readingsite.wallet.management.commands import send_payouts
 from readingsite.wallet.payouts import pacing, transfers
 
 CHECKPOINT_MS = 2000
