@@ -62,7 +62,7 @@ def test_collects_senders_and_a_notification_at_once_make_one_bill_and_one_resul
 
     def tap():
         with suppress(Refused):
-            collect(row)
+            collect(Withdrawal.objects.get())
 
     everyone = [tap, tap, tap, send_due, send_due, partial(transfers.hasten, row.bill_number)]
     at_once(everyone)
