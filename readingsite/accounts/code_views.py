@@ -62,6 +62,8 @@ class AddressForm(CodeForm):
 
 
 class CodeScreen(NextRedirectMixin, FormView):
+    request: Any
+
     def proved(self, recipient: str) -> HttpResponse:
         raise NotImplementedError
 

@@ -8,11 +8,13 @@ from allauth.socialaccount.models import SocialAccount
 from cryptography.hazmat.primitives.hashes import SHA1
 from cryptography.hazmat.primitives.twofactor.totp import TOTP
 from django.contrib.auth import get_user
-from django.core.checks import run_checks
+from django.core.checks.registry import registry
 from django.core.management import call_command
 from django.test import Client
 
+from readingsite.accounts.checks import check_two_factor
 from readingsite.accounts.models import Action, ApiToken, User
+from readingsite.core.sql import exact_key
 from readingsite.hosts.models import HostUser
 from tests.accounts import test_email, test_wechat
 from tests.accounts.steps import ACCOUNTS, client_of
@@ -133,7 +135,7 @@ def another_way_in(request, finance):
         stand_in = request.getfixturevalue("wechat")
         return client, lambda: test_wechat.sign_in(client, stand_in)
     host = hosts.host()
-    HostUser.objects.create(host=host, subject="42", reader=finance)
+    HostUser.objects.create(host=host, subject="42", subject_key=exact_key("42"), reader=finance)
     return client, lambda: client.get("/accounts/enter/", {"assertion": hosts.assertion(host, jti="1")})
 
 
@@ -194,12 +196,10 @@ def test_a_waiting_sign_in_can_be_given_up(finance):
 
 
 def test_while_it_is_off_it_is_a_choice_and_the_deploy_check_warns(settings, finance, editor):
-    def warns():
-        return "readingsite.W030" in {message.id for message in run_checks(include_deployment_checks=True)}
-
-    assert not warns()
+    assert check_two_factor in registry.deployment_checks
+    assert not check_two_factor()
     settings.STAFF_TWO_FACTOR = False
-    assert warns()
+    assert check_two_factor()[0].id == "readingsite.W030"
     assert opens_admin(with_password(editor))
     client = enrol(finance)
     assert not opens_admin(with_password(finance))
