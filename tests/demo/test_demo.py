@@ -63,6 +63,8 @@ def test_it_serves_samples_saves_on_stopping_and_carries_on_after_a_restart():
         form = {"login": "editor", "password": password, "next": "/admin/"}
         admin = browser.post(f"{demo.url}/accounts/login/", form, headers={"Origin": demo.url})
         assert (admin.status_code, admin.url) == (200, f"{demo.url}/admin/")
+        sample = browser.get(re.search(r"another site +(\S+)", demo.log())[1] + "?user=mei").text
+        assert "A sample" in sample and f'src="{demo.url}/embed.js"' in sample and "data-assertion" in sample
         articles = demo.sql("SELECT count(*) FROM articles_article")
 
         other_port = f"--port={Site({}).port}"
