@@ -10,6 +10,7 @@ from django.http import HttpResponseBase, StreamingHttpResponse
 from django.template.loader import render_to_string
 from django.utils import translation
 from django.utils.translation import gettext as _
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from articles.importing import files
 from articles.importing.posts import BadFile
@@ -25,7 +26,9 @@ def upload_page(admin: Admin, request: Any) -> HttpResponseBase:
         raise PermissionDenied
     if request.method != "POST":
         limits = {"most_bytes": UPLOAD_BYTES, "most_files": MOST_FILES, "too_large": too_large("20 MiB")}
-        return admin.page(request, "admin/articles/import.html", title=_("Import articles"), **limits)
+        chooser = UnfoldAdminFileFieldWidget().render("files", None, {"id": "files", "multiple": True})
+        page = {"title": _("Import articles"), "files_input": chooser}
+        return admin.page(request, "admin/articles/import.html", **page, **limits)
     uploads = [(file.name, file.read()) for file in request.FILES.getlist("files")]
     lines = _work(request, uploads, translation.get_language())
     return StreamingHttpResponse(

@@ -29,8 +29,9 @@ function assertion(): string
 
 function forbid_caching(): void
 {
+    // As a filter, since WordPress sends its own weaker header again as it ends the answer.
+    add_filter('nocache_headers', fn($headers) => ['Cache-Control' => 'no-store, private'] + $headers);
     nocache_headers();
-    header('Cache-Control: no-store, private');
 }
 
 function set_hint(bool $signed_in): void
@@ -49,7 +50,8 @@ function send_assertion(): void
         wp_send_json(['detail' => "Ask with a POST from a page of $own."], 403);
     }
     set_hint(is_user_logged_in());
-    wp_send_json(['assertion' => is_user_logged_in() && is_set_up() ? assertion() : '']);
+    $assertion = is_user_logged_in() && is_set_up() ? assertion() : '';
+    wp_send_json(['user' => get_current_user_id(), 'assertion' => $assertion]);
 }
 
 /** Takes the user to their wallet or coupons on the reading site, signed in. */

@@ -103,6 +103,7 @@ function origin(): string
 }
 
 add_action('admin_init', function () {
+    add_option(OPTION, []);  // Or WordPress would check the first save twice, and say each error twice.
     register_setting(OPTION, OPTION, ['sanitize_callback' => __NAMESPACE__ . '\checked_settings']);
     add_settings_section(OPTION, '', '__return_null', OPTION);
     foreach (fields() as $name => [$label, , $help]) {

@@ -2,17 +2,19 @@
 (() => {
   const { url } = document.currentScript.dataset;
   const tag = document.getElementById("readingsite-tag");
+  let user;
 
   async function vouch() {
     if (document.hidden) return; // An assertion would expire while a tab waits in the background.
     if (!/(^|; )readingsite_signed_in=/.test(document.cookie)) {
-      tag.dataset.assertion = "";
+      [user, tag.dataset.assertion] = [0, ""];
       return;
     }
     try {
       const answer = await (await fetch(url, { method: "POST" })).json();
       if (typeof answer.assertion !== "string") throw new Error(answer.detail);
-      tag.dataset.assertion = answer.assertion;
+      // A new assertion starts a new reading, so the same user gets no second one.
+      if (answer.user !== user) [user, tag.dataset.assertion] = [answer.user, answer.assertion];
     } catch (error) {
       console.warn(`readingsite: WordPress did not say who is signed in. Check that ${url} can be reached.`, error);
     }

@@ -49,4 +49,5 @@ def test_an_editor_previews_and_imports_in_the_browser(site, page, editor):
     page.set_input_files("#files", file)
     page.get_by_role("button", name="Import these articles").click()
     page.get_by_text("The import is complete.").wait_for()
+    assert page.locator("#files").get_attribute("multiple") is not None
     assert Article.objects.published().get().title == "Tea"
