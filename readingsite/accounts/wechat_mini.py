@@ -1,6 +1,7 @@
 """Signing in from a mini-program, by the code that `wx.login` gives it."""
 
 import logging
+from contextlib import suppress
 from typing import Any
 
 import requests
@@ -36,10 +37,10 @@ def reader_of_code(request: HttpRequest, code: str) -> User:
         raise Refused(Outcome.BAD_WECHAT_CODE, cure)
     with slow_work.PASSWORDS.turn():
         who = _ask_wechat(code)
-    try:
-        return _account(request, who)
-    except (IntegrityError, Refused):  # Another sign-in of theirs was first, and the code is spent.
-        return _account(request, who)
+    for _key in ("openid", "unionid"):  # Another sign-in of theirs may take each first. The code is spent.
+        with suppress(IntegrityError, Refused):
+            return _account(request, who)
+    return _account(request, who)
 
 
 def _ask_wechat(code: str) -> dict[str, str]:

@@ -81,4 +81,4 @@ class HostView(APIView):
 
         A browser hides why it blocked a call, so a script asks here, with no headers of its own.
         """
-        return Response({"id": known.calling_host(request, id).public_id}, headers=NO_STORE)
+        return Response({"id": known.named_host(request, id).public_id}, headers=NO_STORE)

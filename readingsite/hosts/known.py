@@ -41,11 +41,15 @@ def any_host(**signal: Any) -> bool:
 
 
 def calling_host(request: HttpRequest, public_id: str) -> Host:
+    note_heard(host := named_host(request, public_id))
+    return host
+
+
+def named_host(request: HttpRequest, public_id: str) -> Host:
     """The host that a script names. Refuses with `wrong_origin` unless the script's page is the host's."""
     if not (host := hosts().by_id.get(public_id)):
         raise Refused(Outcome.WRONG_ORIGIN, NO_SUCH_HOST)
     check_origin(request, host)
-    note_heard(host)
     return host
 
 
