@@ -237,6 +237,7 @@ class Action(models.Model):
         HOLD = "hold", _("Held a withdrawal")
         RELEASE_HOLD = "release_hold", _("Released a hold")
         CLEAR_FARM = "clear_farm", _("Froze and cleared")
+        DISMISS_SUSPICION = "dismiss_suspicion", _("Dismissed a suspicion")
         FREEZE = "freeze", _("Froze")
         UNFREEZE = "unfreeze", _("Unfroze")
         ISSUE_TOKEN = "issue_token", _("Issued a token")
