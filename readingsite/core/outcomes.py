@@ -45,6 +45,8 @@ class Outcome(StrEnum):
     DAILY_LIMIT = "daily_limit", 403, _("You have reached today's limit. Come back tomorrow.")
     FROZEN = "frozen", 403, _("This account is frozen. Please contact the site.")
     WECHAT_ONLY = "wechat_only", 403, _("This is only for readers who sign in with WeChat.")
+    VERIFY_FIRST = "verify_first", 403, _("This is for verified accounts. Verify yours first.")
+    ADDRESS_LIMIT = "address_limit", 403, _("Too many people on your network have got this one already.")
 
     CODE_SENT = "code_sent", 200, _("A code is on its way. It works for 10 minutes.")
     WRONG_CODE = "wrong_code", 403, _("That code is wrong or has expired.")
