@@ -76,7 +76,7 @@ class NewWithdrawalSerializer(serializers.Serializer):
             faults = {name: unwanted for name in ("payee", "real_name") if given.get(name)}
         else:
             needed = ("payee", "real_name") if given["method"] == Method.ALIPAY else ("payee",)
-            faults = {name: [self.error_messages["required"]] for name in needed if not given.get(name)}
+            faults = {name: [str(self.error_messages["required"])] for name in needed if not given.get(name)}
         if faults:
             raise serializers.ValidationError(faults)
         return given

@@ -29,7 +29,9 @@ def least_fen(method: str = Method.MANUAL) -> int:
 
 def most_fen(method: str) -> int | None:
     limits = limits_of(method)
-    return limits and min(filter(None, (limits.most_fen, limits.reader_day_fen, limits.site_day_fen)))
+    if limits is None:
+        return None
+    return min(filter(None, (limits.most_fen, limits.reader_day_fen, limits.site_day_fen)))
 
 
 def validate_amount(amount_fen: int, method: str = Method.MANUAL) -> None:
