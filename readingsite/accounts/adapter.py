@@ -11,6 +11,7 @@ from django.urls import reverse
 from readingsite.accounts.access import is_only_a_cashier
 from readingsite.accounts.models import User
 from readingsite.accounts.sending import count_message, sending
+from readingsite.accounts.signals import joined
 from readingsite.core.channels import channel_of
 from readingsite.core.folding import fold, tidy
 from readingsite.core.limits import client_address
@@ -39,6 +40,7 @@ class AccountAdapter(DefaultAccountAdapter):
         if commit:
             with transaction.atomic():  # The sign-up view carries on if the name has just been taken.
                 user.save()
+                joined.send(User, request=request, user=user, way="password")
         return user
 
     def clean_username(self, username: str, shallow: bool = False) -> str:

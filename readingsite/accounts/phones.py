@@ -9,7 +9,7 @@ from django.db import IntegrityError, transaction
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from readingsite.accounts.adapter import note_origin
+from readingsite.accounts import joining
 from readingsite.accounts.models import User
 from readingsite.core.folding import fold_groups
 from readingsite.core.outcomes import Outcome, Refused
@@ -38,19 +38,23 @@ def account_for(request: HttpRequest, phone: str) -> User:
     if user := User.objects.filter(phone=phone).first():
         return user
     user = User(username=f"u{secrets.token_hex(6)}", nickname=masked(phone), phone=phone, is_verified=True)
-    user.set_unusable_password()
-    note_origin(request, user)
     try:
-        with transaction.atomic():
-            user.save()
+        user = joining.join(request, user, "phone", joining.by_phone(phone))
     except IntegrityError:  # A second tap was quicker.
         return User.objects.get(phone=phone)
-    user_signed_up.send(User, request=request, user=user)
+    if user.phone == phone:
+        user_signed_up.send(User, request=request, user=user)
+    elif user.phone:  # They came back from an erasure by another way, and have since given another number.
+        raise Refused(Outcome.PHONE_TAKEN, _("This number's account now has another. Sign in with that one."))
+    else:
+        set_phone(user, phone)
     return user
 
 
 def set_phone(user: User, phone: str) -> None:
     account = User.objects.filter(pk=user.pk)
+    if joining.erased_id(joining.by_phone(phone)) not in (None, user.pk):
+        raise Refused(Outcome.PHONE_TAKEN)
     try:
         with transaction.atomic():
             if user.phone:

@@ -16,7 +16,7 @@ from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from readingsite.accounts.adapter import note_origin
+from readingsite.accounts import joining
 from readingsite.accounts.models import User
 from readingsite.accounts.wechat_people import PROVIDER, has_unionid, holder_of, openid_of
 
@@ -58,6 +58,10 @@ def _nickname(sociallogin: Any) -> str:
     return sociallogin.account.extra_data["nickname"][:NICKNAME_LENGTH]
 
 
+def _identities(sociallogin: Any) -> list[str]:
+    return joining.by_wechat(sociallogin.account.uid, sociallogin.account.extra_data.get("unionid"))
+
+
 class SocialAdapter(DefaultSocialAccountAdapter):
     def populate_user(self, request: HttpRequest, sociallogin: Any, data: Any) -> User:
         sociallogin.user.username = new_username()
@@ -66,8 +70,15 @@ class SocialAdapter(DefaultSocialAccountAdapter):
 
     def pre_social_login(self, request: HttpRequest, sociallogin: Any) -> None:
         account, user = sociallogin.account, request.user
-        if not sociallogin.is_existing and (holder := holder_of(account.extra_data.get("unionid"))):
-            # They came by a mini-program first.
+        erased_id = None if sociallogin.is_existing else joining.erased_id(_identities(sociallogin))
+        if sociallogin.state.get("process") == "connect" and erased_id not in (None, user.pk):
+            messages.error(
+                request, _("This WeChat belongs to another account. Sign in with it to use that one.")
+            )
+            raise ImmediateHttpResponse(redirect("socialaccount_connections"))
+        back = User.objects.filter(pk=erased_id).first() if erased_id else None
+        if not sociallogin.is_existing and (holder := holder_of(account.extra_data.get("unionid")) or back):
+            # They came by a mini-program first, or came back from an erasure by another way.
             key = {"provider": PROVIDER, "uid": account.uid}
             holder.socialaccount_set.get_or_create(**key, defaults={"extra_data": account.extra_data})  # type: ignore[attr-defined]
             sociallogin.lookup()
@@ -83,7 +94,7 @@ class SocialAdapter(DefaultSocialAccountAdapter):
 
     @transaction.atomic
     def save_user(self, request: HttpRequest, sociallogin: Any, form: Any = None) -> User:
-        note_origin(request, sociallogin.user)
+        joining.join(request, sociallogin.user, "wechat", _identities(sociallogin))
         return super().save_user(request, sociallogin, form)
 
     def on_authentication_error(

@@ -11,7 +11,7 @@ from django.db import IntegrityError, transaction
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from readingsite.accounts.adapter import note_origin
+from readingsite.accounts import joining
 from readingsite.accounts.models import User
 from readingsite.accounts.wechat import new_username
 from readingsite.accounts.wechat_people import PROVIDER, holder_of, uid_of
@@ -68,15 +68,13 @@ def _account(request: HttpRequest, who: dict[str, str]) -> User:
     key = {"provider": PROVIDER, "uid": uid_of(who["app_id"], who["openid"])}
     row: Any = SocialAccount.objects.select_related("user").filter(**key).first()
     if row is None:
-        row = SocialAccount(user=holder_of(who.get("unionid")) or _sign_up(request), **key)
+        reader = holder_of(who.get("unionid")) or joining.join(
+            request,
+            User(username=new_username()),
+            "mini_program",
+            joining.by_wechat(key["uid"], who.get("unionid")),
+        )
+        row = SocialAccount(user=reader, **key)
     row.extra_data |= who
     row.save()
     return row.user
-
-
-def _sign_up(request: HttpRequest) -> User:
-    reader = User(username=new_username())
-    reader.set_unusable_password()
-    note_origin(request, reader)
-    reader.save()
-    return reader

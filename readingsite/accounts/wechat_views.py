@@ -36,6 +36,8 @@ def when_on(view: View) -> View:
 
 @when_on
 def login(request: HttpRequest) -> HttpResponse:
+    if agreed := request.POST.get("agreed"):
+        request.session["agreed"] = agreed[:40]  # For the account that may be made on the way back.
     response = oauth2_login(request)
     if "Location" in response:
         response["Location"] += "#wechat_redirect"  # WeChat refuses the address without it.

@@ -5,7 +5,7 @@ import secrets
 from django.db import IntegrityError, transaction
 from django.http import HttpRequest
 
-from readingsite.accounts.adapter import note_origin
+from readingsite.accounts import joining
 from readingsite.accounts.models import User
 from readingsite.accounts.wechat import NICKNAME_LENGTH
 from readingsite.core.sql import exact_key, retry_deadlocks
@@ -33,8 +33,6 @@ def vouched_reader(request: HttpRequest, assertion: Assertion) -> User:
 def _sign_up(request: HttpRequest, assertion: Assertion, key: str, nickname: str) -> User:
     # The host's id for the user is not for other eyes, and its name for them is not unique.
     reader = User(username=f"u{secrets.token_hex(6)}", nickname=nickname, is_verified=True)
-    reader.set_unusable_password()
-    note_origin(request, reader)
-    reader.save()
+    reader = joining.join(request, reader, "host", joining.by_host(assertion.host.pk, key))
     HostUser.objects.create(host=assertion.host, subject=assertion.subject, subject_key=key, reader=reader)
     return reader

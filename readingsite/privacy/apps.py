@@ -1,0 +1,15 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class PrivacyConfig(AppConfig):
+    name = "readingsite.privacy"
+    verbose_name = _("Privacy")
+
+    def ready(self) -> None:
+        from readingsite.accounts import signals
+        from readingsite.privacy import consent, identities
+
+        signals.joined.connect(consent.record)
+        signals.find_erased.connect(identities.find)
+        signals.returning.connect(identities.take_back)

@@ -1,0 +1,28 @@
+"""Records which versions of the privacy notice and the rules an account was made under."""
+
+import re
+from typing import Any
+
+from django.http import HttpRequest
+
+from readingsite.accounts.models import User
+from readingsite.privacy import pages
+from readingsite.privacy.models import Consent, PageVersion
+
+
+def _ticked(request: HttpRequest, way: str) -> dict[str, PageVersion]:
+    """The box names the versions that its page linked to, which an editor may since have replaced."""
+    if way == "wechat":  # The form was sent before the visit to WeChat.
+        given = request.session.pop("agreed", "")
+    else:
+        given = request.POST.get("agreed", "") if way in ("password", "phone") else ""
+    ids = re.findall(r"[0-9]{1,9}", given[:40])
+    return {page.kind: page for page in PageVersion.objects.filter(pk__in=ids).only("kind")}
+
+
+def record(request: HttpRequest, user: User, way: str, **kwargs: Any) -> None:
+    ticked = _ticked(request, way)
+    Consent.objects.bulk_create(
+        Consent(reader=user, page=ticked.get(page.kind, page), way=way, ticked=page.kind in ticked)
+        for page in pages.to_agree_to()
+    )

@@ -1,0 +1,98 @@
+"""Everything held about one reader, but for secrets: a password's hash, tokens and second factors."""
+
+import json
+from typing import Any
+
+from allauth.account.models import EmailAddress
+from allauth.mfa.models import Authenticator
+from allauth.socialaccount.models import SocialAccount
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.utils import timezone
+
+from articles.models import ReaderDay, Reading
+from coupons.models import Redemption
+from readingsite.accounts.history import actions_on
+from readingsite.accounts.models import Action, User
+from readingsite.core.api import NO_STORE
+from readingsite.core.money import yuan
+from readingsite.core.sql import one_snapshot
+from readingsite.events.models import Event
+from readingsite.hosts.models import BearerToken, HostUser
+from readingsite.pool.models import Reversal, Unit
+from readingsite.privacy.models import Consent
+from readingsite.wallet.balance import balance_fen
+from readingsite.wallet.models import Payee, Withdrawal
+
+ACCOUNT = (
+    "username nickname first_name last_name phone email is_verified is_frozen is_active "
+    "date_joined last_login signup_address signup_channel"
+)
+
+
+def _rows(rows: QuerySet[Any], columns: str) -> list[dict[str, Any]]:
+    """A column is a lookup, or `name=lookup`. One that ends in `_fen` is given in yuan."""
+    lookups = {each.partition("=")[0].removesuffix("_fen"): each.split("=")[-1] for each in columns.split()}
+    return [
+        {
+            name: yuan(row[lookup]) if lookup.endswith("_fen") and row[lookup] is not None else row[lookup]
+            for name, lookup in lookups.items()
+        }
+        for row in rows.order_by("pk").values(*lookups.values())
+    ]
+
+
+def everything(reader: User) -> dict[str, Any]:
+    pk = reader.pk
+    sections = {
+        "email_addresses": (EmailAddress.objects.filter(user=pk), "email verified"),
+        "wechat": (SocialAccount.objects.filter(user=pk), "provider uid profile=extra_data date_joined"),
+        "hosts": (HostUser.objects.filter(reader=pk), "host=host__name sub=subject"),
+        "app_sign_ins": (BearerToken.objects.filter(reader=pk), "host=host__name expires_at is_revoked"),
+        "second_factors": (Authenticator.objects.filter(user=pk), "type created_at last_used_at"),
+        "consents": (
+            Consent.objects.filter(reader=pk),
+            "page=page__kind version=page__number way ticked given_at",
+        ),
+        "readings": (
+            Reading.objects.filter(reader=pk),
+            "article=article__slug title=article__title opened_at seconds depth channel host",
+        ),
+        "reading_days": (ReaderDay.objects.filter(reader=pk), "article=article__slug day seconds"),
+        "wins": (
+            Unit.objects.filter(reader=pk),
+            "reward=reward__public_id title=reward__title amount_fen code won_at channel address",
+        ),
+        "reversals": (
+            Reversal.objects.filter(unit__reader=pk),
+            "reward=unit__reward__public_id kept_fen reason reversed_at",
+        ),
+        "redemptions": (
+            Redemption.objects.filter(unit__reader=pk),
+            "code=unit__code shop=shop__name order_id order_total_fen discount_fen redeemed_at "
+            "rolled_back_at",
+        ),
+        "withdrawals": (
+            Withdrawal.objects.filter(reader=pk),
+            "id=bill_number amount_fen method payee real_name state reason requested_at settled_at",
+        ),
+        "payees": (Payee.objects.filter(reader=pk), "name is_wechat bound_at"),
+        "events": (Event.objects.filter(reader=pk), "type happened_at data"),
+        "actions_on_the_account": (actions_on(User(pk=pk)), "kind done_at detail"),
+        "actions_by_the_account": (Action.objects.filter(actor=pk), "kind done_at"),
+    }
+    with one_snapshot():
+        return {
+            "exported_at": timezone.now(),
+            "id": str(pk),
+            "account": next(iter(_rows(User.objects.filter(pk=pk), ACCOUNT)), None),
+            "balance": yuan(balance_fen(pk)),
+            **{name: _rows(*section) for name, section in sections.items()},
+        }
+
+
+def as_file(reader: User) -> HttpResponse:
+    text = json.dumps(everything(reader), cls=DjangoJSONEncoder, ensure_ascii=False, indent=1)
+    headers = NO_STORE | {"Content-Disposition": f'attachment; filename="account-{reader.pk}.json"'}
+    return HttpResponse(text, "application/json", headers=headers)

@@ -1,0 +1,38 @@
+"""Recognises a person who erased their account and has come back, without knowing who they are."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from allauth.socialaccount.models import SocialAccount
+
+from readingsite.accounts import joining
+from readingsite.accounts.models import User
+from readingsite.accounts.sending import keyed_hash
+from readingsite.hosts.models import HostUser
+from readingsite.privacy.models import ErasedIdentity, Erasure
+
+
+def _keys(identities: Sequence[str]) -> list[str]:
+    return [keyed_hash("erased", identity) for identity in identities]
+
+
+def remember(reader: User) -> None:
+    identities = joining.by_phone(reader.phone) if reader.phone else []
+    identities += [f"{row.provider}:{row.uid}" for row in SocialAccount.objects.filter(user=reader)]
+    for row in HostUser.objects.filter(reader=reader):
+        identities += joining.by_host(row.host_id, row.subject_key)
+    keys = _keys(identities)
+    ErasedIdentity.objects.filter(pk__in=keys).delete()
+    ErasedIdentity.objects.bulk_create(ErasedIdentity(key=key, reader_id=reader.pk) for key in keys)
+
+
+def find(identities: Sequence[str], **kwargs: Any) -> int | None:
+    return ErasedIdentity.objects.filter(pk__in=_keys(identities)).values_list("reader_id", flat=True).first()
+
+
+def take_back(user: User, identities: Sequence[str], **kwargs: Any) -> None:
+    """Erasing is no way out of a freeze."""
+    if erasure := Erasure.objects.select_for_update().filter(pk=user.pk).first():
+        user.is_frozen, user.is_active = erasure.was_frozen, erasure.was_active
+        erasure.delete()
+    ErasedIdentity.objects.filter(pk__in=_keys(identities)).delete()
