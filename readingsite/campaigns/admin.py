@@ -14,6 +14,7 @@ from unfold.admin import StackedInline
 from unfold.decorators import action, display
 
 from coupons.models import Shop
+from readingsite.accounts.verification import readers_can_verify
 from readingsite.campaigns import admin_figures, budget, steps
 from readingsite.campaigns.admin_forms import CampaignForm, CopyForm, PlanForm, PlanFormSet
 from readingsite.campaigns.models import MOST_PLANS, Campaign, Plan
@@ -49,7 +50,9 @@ class PlanInline(StackedInline):
             ("valid_until", "valid_days"),
             ("description", "shops") if Shop.objects.exists() else "description",
         ]
+        in_use = obj and obj.pk and obj.plans.filter(verified_only=True).exists()
         who = [
+            ("verified_only", "wins_per_address") if in_use or readers_can_verify() else "wins_per_address",
             ("min_read_seconds", "streak_days"),
             "articles",
             ("any_article", "each"),
@@ -69,6 +72,11 @@ class PlanInline(StackedInline):
             (None, {"fields": coupon, "classes": ["plan-coupon"]}),
             (None, {"fields": who}),
         ]
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "verified_only":
+            kwargs["initial"] = True  # For a new plan. A saved one shows its own.
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     def get_extra(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> int:
         return 0 if obj and obj.pk else 1

@@ -24,7 +24,13 @@ MONEY_AND_DAYS = {"starts_on", "ends_on", "budget_fen"}
 
 
 class PlanForm(forms.ModelForm):
-    EMPTY_MEANS_DEFAULT = ("min_read_seconds", "streak_days", "min_share_fen", "min_spend_fen")
+    EMPTY_MEANS_DEFAULT = (
+        "min_read_seconds",
+        "streak_days",
+        "min_share_fen",
+        "min_spend_fen",
+        "wins_per_address",
+    )
     DAILY_ONLY = ("at", "first_day", "last_day")
 
     class Meta:

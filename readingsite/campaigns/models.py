@@ -130,7 +130,7 @@ class Plan(models.Model):
         ONCE = "once", _("Once, open for the whole campaign")
 
     SHARED_TERMS = (
-        *("title", "stock", "listed", "wechat_only", "passphrase"),
+        *("title", "stock", "listed", "verified_only", "wins_per_address", "wechat_only", "passphrase"),
         *("articles", "any_article", "each", "min_read_seconds", "streak_days"),
     )
     PACKET_TERMS = ("total_fen", "split", "min_share_fen", "greeting")
@@ -150,6 +150,8 @@ class Plan(models.Model):
     title = like(Reward, "title")
     stock = like(Reward, "stock", verbose_name=_("shares or codes"))
     listed = like(Reward, "listed")
+    verified_only = like(Reward, "verified_only")
+    wins_per_address = like(Reward, "wins_per_address")
     wechat_only = like(Reward, "wechat_only")
     passphrase = like(Reward, "passphrase")
     articles = models.ManyToManyField(Article, blank=True, related_name="plans", verbose_name=_("articles"))

@@ -13,6 +13,7 @@ from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action, display
 
+from readingsite.accounts.verification import readers_can_verify
 from readingsite.core.admin_tools import Admin, admin_url, confirmed, share_page
 from readingsite.core.guard.fingerprints import version_of
 from readingsite.core.guard.forms import changed_meanwhile
@@ -28,7 +29,7 @@ READING = ["min_read_seconds", "article", "articles", "each", "any_article", "st
 TERMS = [
     (_("When and where"), {"fields": ["opens_at", "closes_at", "listed"]}),
     (_("What must be read"), {"fields": [*READING, "since_publishing", "read_since"]}),
-    (_("Who can get it"), {"fields": ["passphrase", "wechat_only"]}),
+    (_("Who can get it"), {"fields": ["verified_only", "wins_per_address", "passphrase", "wechat_only"]}),
 ]
 # unfold shows a state that is missing here by its key, untranslated.
 COLOURS = {
@@ -106,6 +107,16 @@ class RewardAdmin(Admin):
     def readonly_preprocess_fields(self) -> dict[str, Any]:
         return {field.name: _in_yuan for field in self.model._meta.fields if isinstance(field, FenField)}
 
+    def get_fieldsets(self, request: HttpRequest, obj: Reward | None = None) -> Any:
+        """Where no reader can verify, a reward for verified accounts could never be won."""
+        fieldsets = super().get_fieldsets(request, obj)
+        if (obj and obj.verified_only) or readers_can_verify():
+            return fieldsets
+        return [
+            (title, part | {"fields": [name for name in part["fields"] if name != "verified_only"]})
+            for title, part in fieldsets
+        ]
+
     def get_readonly_fields(self, request: HttpRequest, obj: Reward | None = None) -> list[str]:
         if obj is None or obj.status == Status.DRAFT:
             return []
@@ -115,7 +126,9 @@ class RewardAdmin(Admin):
         return [name for _title, part in self.fieldsets for name in part["fields"] if name not in editable]
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
-        return {"since_publishing": True} | super().get_changeform_initial_data(request)
+        return {"since_publishing": True, "verified_only": True} | super().get_changeform_initial_data(
+            request
+        )
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:

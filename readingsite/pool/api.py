@@ -28,14 +28,14 @@ from readingsite.core.outcomes import Outcome, Refused
 from readingsite.pool import lifecycle, stock
 from readingsite.pool.counts import UnitCounts, tally
 from readingsite.pool.grab import Claimant, grab
-from readingsite.pool.models import MOST_STREAK_DAYS, PASSPHRASE_LIMIT, Reward
+from readingsite.pool.models import MOST_STREAK_DAYS, MOST_WINS_PER_ADDRESS, PASSPHRASE_LIMIT, Reward
 
 GRAB_FIELDS = frozenset({"passphrase"})
 CREATION_REFUSALS = refusals(Outcome.REQUEST_MISMATCH)
 GRAB_REFUSALS = refusals(
     *(Outcome.SOLD_OUT, Outcome.NOT_OPEN, Outcome.PAUSED, Outcome.CLOSED),
     *(Outcome.READ_MORE, Outcome.DAILY_LIMIT, Outcome.FROZEN, Outcome.WECHAT_ONLY),
-    *(Outcome.WRONG_PASSPHRASE, Outcome.TOO_MANY),
+    *(Outcome.VERIFY_FIRST, Outcome.ADDRESS_LIMIT, Outcome.WRONG_PASSPHRASE, Outcome.TOO_MANY),
 )
 
 
@@ -78,6 +78,15 @@ class TermsSerializer(serializers.Serializer):
     )
     listed = serializers.BooleanField(required=False)
     wechat_only = serializers.BooleanField(required=False)
+    verified_only = serializers.BooleanField(
+        required=False, help_text="Only for accounts verified by a phone, WeChat or a host. Default: false."
+    )
+    wins_per_address = serializers.IntegerField(
+        required=False,
+        min_value=0,
+        max_value=MOST_WINS_PER_ADDRESS,
+        help_text="The most wins from one network address, which many readers may share. Default: no limit.",
+    )
     request_id = serializers.CharField(
         required=False,
         max_length=128,
@@ -100,6 +109,8 @@ class RewardSerializer(serializers.Serializer):
     read_since = serializers.DateTimeField(allow_null=True)
     streak_days = serializers.IntegerField()
     asks_passphrase = serializers.BooleanField()
+    verified_only = serializers.BooleanField()
+    wins_per_address = serializers.IntegerField()
     url = serializers.SerializerMethodField()
 
     def get_articles(self, reward: Reward) -> list[str]:

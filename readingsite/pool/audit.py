@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Count, Q
+from django.db.models import Count, F, Max, Q
 
 from readingsite.pool.counts import exact_tally
 from readingsite.pool.loading import pool_of
 from readingsite.pool.models import Reversal, Reward, Unit
+
+CAP = "reward__wins_per_address"
 
 
 def name(reward: Reward) -> str:
@@ -30,6 +32,12 @@ def breaches() -> Iterator[str]:
     held = Unit.objects.exclude(reader=None)
     for row in held.values("reward__public_id", "reader").annotate(units=Count("pk")).filter(units__gt=1):
         yield f"reward {row['reward__public_id']}: reader {row['reader']} holds {row['units']} units"
+    capped = held.filter(reward__wins_per_address__gt=0, address__isnull=False)
+    crowds = capped.values("reward__public_id", "address").annotate(units=Count("pk"), cap=Max(CAP))
+    for row in crowds.filter(units__gt=F("cap")):
+        yield f"reward {row['reward__public_id']}: {row['units']} wins at one address, over its {row['cap']}"
+    for pk in capped.exclude(place_at_address__range=(1, F(CAP))).values_list("pk", flat=True):
+        yield f"unit {pk}: has no place under its reward's cap for one address"
     won = Q(state=Unit.State.WON)
     for pk in Unit.objects.filter(won & Q(reader=None) | ~won & ~Q(reader=None)).values_list("pk", flat=True):
         yield f"unit {pk}: its state and its holder disagree"

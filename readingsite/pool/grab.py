@@ -1,5 +1,6 @@
 """Hands one unit to one reader. Redis proposes, and SQL decides."""
 
+import random
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -118,6 +119,8 @@ def _check_terms(reward: GrabTerms, reader: User) -> None:
         raise Refused(Outcome.FROZEN)
     if reward.wechat_only and not SocialAccount.objects.filter(user=reader, provider="weixin").exists():
         raise Refused(Outcome.WECHAT_ONLY)
+    if reward.verified_only and not reader.is_verified:
+        raise Refused(Outcome.VERIFY_FIRST)
     if not reward.is_plain:
         unlocking.check_reading(reward, reader.pk, reward.read_at)
     elif reward.min_read_seconds and reward.article_id:
@@ -135,12 +138,21 @@ def _next_place(wins_today: int) -> int:
     return wins_today + 1
 
 
+def _free_place_at(address: str, reward: Reward) -> int:
+    """Any free one, so that neighbours who grab together seldom want the same. The unique key decides."""
+    free = set(range(1, reward.wins_per_address + 1)) - win_sql.places_taken(reward.pk, address)
+    if not free:
+        raise Refused(Outcome.ADDRESS_LIMIT)
+    return random.choice(list(free))
+
+
 def _win(pool: Pool, reward: GrabTerms, reader: User, claimant: Claimant) -> Prize:
     channel, address = claimant.origin()
     channel = channel or reader.signup_channel
     misses, wins_today, now = 0, reward.wins_today, reward.read_at
     for _try in range(MOST_TRIES):
         place = _next_place(wins_today)
+        place_at_address = _free_place_at(address, reward) if reward.wins_per_address and address else None
         unit_id = _hold(pool, reward, reader)
         try:
             won = win_sql.take(
@@ -151,6 +163,7 @@ def _win(pool: Pool, reward: GrabTerms, reader: User, claimant: Claimant) -> Pri
                 place=place,
                 channel=channel,
                 address=address,
+                place_at_address=place_at_address,
             )
             unit = win_sql.unit(unit_id, reward.pk)
         except Error:
@@ -163,7 +176,7 @@ def _win(pool: Pool, reward: GrabTerms, reader: User, claimant: Claimant) -> Pri
                 pool.mark_gone(reader.pk, unit_id, holder_id=reader.pk)
             return Prize(Outcome.WON if won else Outcome.ALREADY_YOURS, unit.amount_fen, unit.code)
         if unit and unit.state == Unit.State.FREE:
-            # A unique key refused: the reader has another unit, or won elsewhere in the same instant.
+            # A unique key refused: the reader has another unit, or a place was taken in the same instant.
             pool.put_back(reader.pk, unit_id)
             if prize := _own_prize(pool, reward, reader):
                 return prize

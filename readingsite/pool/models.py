@@ -27,6 +27,7 @@ CODE_LENGTH_LIMIT = 64
 MOST_ARTICLES = 50
 MOST_STREAK_DAYS = 366
 PASSPHRASE_LIMIT = 60
+MOST_WINS_PER_ADDRESS = 1000
 
 
 # What a unit holds: (amount_fen, None) for a share, (None, code) for a code.
@@ -131,6 +132,26 @@ class Reward(models.Model):
         _("seconds to read first"), default=0, validators=[MaxValueValidator(86_400)]
     )
     wechat_only = models.BooleanField(_("WeChat accounts only"), default=False)
+    verified_only = models.BooleanField(
+        _("verified accounts only"),
+        default=False,
+        db_default=False,
+        help_text=_(
+            "By a phone number, WeChat or a host's word. "
+            "Without this, one person can sign up many times and take it all."
+        ),
+    )
+    wins_per_address = models.PositiveSmallIntegerField(
+        _("most wins from one network address"),
+        default=0,
+        db_default=0,
+        blank=True,
+        validators=[MaxValueValidator(MOST_WINS_PER_ADDRESS)],
+        help_text=_(
+            "0 means no limit. A mobile carrier, a campus or an office puts many people behind one address, "
+            "so a low number turns honest readers away. Try a twentieth of the stock, and at least 5."
+        ),
+    )
     # A packet's shares or a coupon's codes, less any that an editor withdrew. Grabs never change it.
     stock = models.PositiveIntegerField(_("stock"))
     # Units still to mint (above 0) or to withdraw (below 0) before the rows match `stock`.
@@ -302,7 +323,9 @@ class Unit(models.Model):
     # The reader's nth win of that local day. Being unique, it holds the daily limit without a lock.
     place_in_day = models.PositiveIntegerField(null=True, blank=True)
     channel = models.CharField(_("channel"), max_length=32, blank=True)
-    address = models.GenericIPAddressField(_("address"), null=True, blank=True, db_index=True)
+    address = models.GenericIPAddressField(_("address"), null=True, blank=True)
+    # From 1 to the reward's `wins_per_address`, if it has one. Blanking the address frees the place.
+    place_at_address = models.PositiveSmallIntegerField(null=True, blank=True)
     # Set by the win's own UPDATE, and cleared when `work` has made its `reward.won` event.
     event_due = models.BooleanField(null=True, editable=False, db_index=True)
 
@@ -312,6 +335,10 @@ class Unit(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["reward", "reader"], name="one_unit_per_reader"),
             models.UniqueConstraint(fields=["reader", "won_on", "place_in_day"], name="one_win_per_place"),
+            # It is also the index of addresses, so a win with no cap writes to no further index.
+            models.UniqueConstraint(
+                fields=["address", "reward", "place_at_address"], name="one_win_per_place_at_address"
+            ),
             models.CheckConstraint(
                 condition=Q(state="won", reader__isnull=False, won_at__isnull=False)
                 | Q(state__in=["free", "returned", "withdrawn"], reader=None),

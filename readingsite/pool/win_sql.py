@@ -21,6 +21,8 @@ TERMS = (
     "article_id",
     "min_read_seconds",
     "wechat_only",
+    "verified_only",
+    "wins_per_address",
     "read_since",
     "streak_days",
     "passphrase",
@@ -36,10 +38,11 @@ GRAB_TERMS = f"""
 TAKE = """
     UPDATE pool_unit
     SET state = 'won', reader_id = %s, won_at = %s, won_on = %s, place_in_day = %s,
-        channel = %s, address = %s, event_due = TRUE
+        channel = %s, address = %s, place_at_address = %s, event_due = TRUE
     WHERE id = %s AND reward_id = %s AND state = 'free'
 """
 UNIT = "SELECT state, reader_id, amount_fen, code FROM pool_unit WHERE id = %s AND reward_id = %s"
+PLACES = "SELECT place_at_address FROM pool_unit WHERE address = %s AND reward_id = %s"
 
 
 if TYPE_CHECKING:
@@ -89,15 +92,21 @@ def take(
     place: int,
     channel: str,
     address: str | None,
+    place_at_address: int | None = None,
 ) -> bool:
     """In autocommit, on a row that no other winner touches. False unless it is free and the keys allow."""
-    won_at = stored_time(now)
+    values = [reader_id, stored_time(now), _day(now), place, channel, address, place_at_address]
     try:
         with connection.cursor() as cursor:
-            cursor.execute(TAKE, [reader_id, won_at, _day(now), place, channel, address, unit_id, reward_id])
+            cursor.execute(TAKE, [*values, unit_id, reward_id])
             return cursor.rowcount == 1
     except IntegrityError:
         return False
+
+
+def places_taken(reward_id: int, address: str) -> set[int]:
+    """A fourth statement, only for a reward that caps the wins from one address."""
+    return {place for (place,) in fetch(PLACES, [address, reward_id])}
 
 
 def unit(unit_id: int, reward_id: int) -> UnitRow | None:

@@ -98,11 +98,13 @@ class Arrival:
 
     def _reward(self, shown: terms.RewardTerms, now: datetime) -> dict[str, Any]:
         offer = offer_to(self.person, shown.reward, now)
+        account = self.person.account
         return shown.described | {
             "state": state_now(shown.reward, now),
             "stage": offer.stage,
             "stage_once_read": offer.stage_once_read,
             "detail": sentence(offer.outcome, self.language) if offer.outcome else "",
+            "must_verify": shown.reward.verified_only and not (account and account.is_verified),
             "opens_in_ms": offer.opens_in_ms,
             "seconds_read": offer.seconds_read,
             "seconds_needed": offer.seconds_needed,

@@ -72,6 +72,8 @@ class OfferSerializer(s.Serializer):
     read_since = s.DateTimeField(allow_null=True)
     streak_days = s.IntegerField()
     asks_passphrase = s.BooleanField()
+    verified_only = s.BooleanField()
+    must_verify = s.BooleanField(help_text="It is for verified accounts, and this caller has none.")
     state = s.CharField(help_text="`preparing`, `scheduled`, `live`, `paused`, `sold_out` or `closed`.")
     stage = s.CharField(
         help_text="For this caller: `locked`, `waiting`, `paused`, `ready`, `yours`, `reversed` or `over`."

@@ -72,4 +72,5 @@ def _described(reward: Reward) -> dict[str, Any]:
         "read_since": reward.read_since and reward.read_since.isoformat(),
         "streak_days": reward.streak_days,
         "asks_passphrase": reward.asks_passphrase,
+        "verified_only": reward.verified_only,
     }

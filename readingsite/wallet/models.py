@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
-from readingsite.accounts.models import lasting_link
+from readingsite.accounts.models import User, lasting_link
 from readingsite.core.money import FenField
 
 # What the database allows. MIN_WITHDRAWAL is this or more.
@@ -145,6 +145,7 @@ class Withdrawal(models.Model):
             models.Index(fields=["state", "amount_fen"], name="withdrawal_by_state"),
             models.Index(fields=["difference"], name="withdrawal_by_difference"),
             models.Index(fields=["method", "sent_at"], name="withdrawal_by_method"),
+            models.Index(fields=["payee_key"], name="withdrawal_by_payee"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["reader", "request_key"], name="one_withdrawal_per_request"),
@@ -274,6 +275,20 @@ class ApprovalRules(models.Model):
 
     def __str__(self) -> str:
         return gettext("Approval rules")
+
+
+class Dismissal(models.Model):
+    """Finance has judged one sign of a farm harmless in one account. What it does later counts again."""
+
+    reader = models.ForeignKey(User, models.CASCADE, related_name="+")
+    sign = models.CharField(max_length=16)
+    covers_until = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.reader_id} {self.sign}"
 
 
 class Payee(models.Model):

@@ -14,6 +14,7 @@ from readingsite.wallet.balance import total_fen
 from readingsite.wallet.models import ApprovalRules, Payee, Withdrawal
 from readingsite.wallet.payees import HAS_TWIN
 from readingsite.wallet.shared_addresses import neighbours
+from readingsite.wallet.suspicions import is_suspected
 
 State = Withdrawal.State
 
@@ -25,6 +26,7 @@ class Wait(models.TextChoices):
     STAFF = "staff", _("a staff account")
     SHARED_ADDRESS = "shared_address", _("shares an address with another account")
     SHARED_PAYEE = "shared_payee", _("shares its payee with another account")
+    SUSPECTED = "suspected", _("in a suspected farm")
     RECORD = "record", _("an earlier hold, rejection or reversal")
     CEILING = "ceiling", _("the site's daily ceiling was reached")
 
@@ -42,6 +44,8 @@ def reasons_to_wait(row: Withdrawal, reader: User, rules: ApprovalRules) -> Iter
         yield Wait.SHARED_ADDRESS
     if Payee.objects.filter(HAS_TWIN, reader=reader).exists():
         yield Wait.SHARED_PAYEE
+    if is_suspected(reader.pk):
+        yield Wait.SUSPECTED
     doubted = Q(state=State.REJECTED) | ~Q(hold="") | Q(state=State.CANCELLED, waits_for=Wait.RECORD)
     if theirs.filter(doubted).exists() or Reversal.objects.filter(unit__reader=reader).exists():
         yield Wait.RECORD

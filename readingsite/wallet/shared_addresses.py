@@ -29,7 +29,7 @@ class Neighbours:
 
 def _users_at(rows: QuerySet, column: str, addresses: set[str]) -> tuple[list[tuple[int, str]], set[str]]:
     """Walks the index by pages. An address that fills a page is busy, and is read no further."""
-    rows = rows.filter(**{f"{column}__in": addresses}).order_by(column, "pk")
+    rows = rows.filter(**{f"{column}__in": addresses}).order_by(column)
     found, busy = [], set()
     page = list(rows[:MOST_AT_AN_ADDRESS])
     while len(page) == MOST_AT_AN_ADDRESS:

@@ -34,6 +34,8 @@
     element.dataset.stage = offer.stage;
     if (emblem) emblem.className = `emblem ${offer.kind.replace("-", "")}`;
     if (offer.min_read_seconds) drawReading(element, offer);
+    for (const each of element.querySelectorAll("[data-must-verify]")) each.hidden = !offer.must_verify;
+    for (const each of element.querySelectorAll("[data-may-win]")) each.hidden = offer.must_verify;
     const opening = [...element.querySelectorAll("[data-until-open]")];
     for (const each of opening) each.hidden = !offer.opensAt;
     const saysEnough = offer.opensAt && opening.length && offer.state == "scheduled";
