@@ -41,6 +41,7 @@ class Payouts:
         self.kills: list[str] = []
         for reader in self.winners["wechat"]:
             SocialAccount.objects.create(user_id=reader.pk, provider="weixin", uid=f"openid{reader.pk}")
+        stack.alipay.keeps_refused_bills = True  # Or the bill would wait for finance.
         stack.alipay.bad_payees.add(payee_of(self.winners["alipay"][-1]))
         stack.wechat_pay.bad_openids.add(f"openid{self.winners['wechat'][-1].pk}")
         everyone = [*self.winners["alipay"], *self.winners["wechat"]]

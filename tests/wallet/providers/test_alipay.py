@@ -18,19 +18,19 @@ def test_it_pays_the_account_as_typed_whatever_the_sites_time_zone(alipay, setti
 
 
 @pytest.mark.parametrize("kept", [False, True])
-def test_a_wrong_name_fails_only_once_a_query_agrees(alipay, kept):
+def test_a_wrong_name_fails_only_if_a_query_says_so(alipay, kept):
     alipay.keeps_refused_bills = kept
     alipay.real_names[TRANSFER.payee] = "李四"
-    alipay.mishaps.extend([None, Mishap.LOSE_ANSWER])
-    assert send().result == Result.UNKNOWN
     answer = send()
-    assert (answer.result, answer.reason) == (Result.FAILED, "PAYEE_USER_INFO_ERROR")
+    assert (answer.result, answer.reason) == (Result.REFUSED, "PAYEE_USER_INFO_ERROR")
+    assert turned_on()["alipay"].ask("W1").result == (Result.FAILED if kept else Result.NO_SUCH_BILL)
 
 
 def test_a_refusal_does_not_undo_an_earlier_payment(alipay, monkeypatch):
     send()
     monkeypatch.setattr(alipay, "_transfer", lambda content: {"code": "40004", "sub_code": "PAYEE_NOT_EXIST"})
-    assert send().result == Result.PAID
+    assert send().result == Result.REFUSED
+    assert turned_on()["alipay"].ask("W1").result == Result.PAID
 
 
 def test_an_unsigned_refusal_gives_no_money_back(alipay, monkeypatch):

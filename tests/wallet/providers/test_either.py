@@ -77,7 +77,7 @@ def test_no_secret_or_payee_reaches_a_log_an_answer_or_a_url(stand_in, caplog, c
     answers = [provider().send(TRANSFER) for _ in range(len(Mishap) + 1)]
     stand_in.bad_payees = stand_in.bad_openids = {TRANSFER.payee}
     answers.append(provider().send(replace(TRANSFER, bill_number="W2")))
-    assert answers[-1].result == Result.FAILED
+    assert answers[-1].result in (Result.FAILED, Result.REFUSED)
     assert "127.0.0.1" in caplog.text
     seen = f"{caplog.text} {capfd.readouterr()} {answers} {TRANSFER} {[r.path for _, r in stand_in.calls]}"
     key_file = next(path for name, path in stand_in.env.items() if name.endswith("PAY_KEY_FILE"))

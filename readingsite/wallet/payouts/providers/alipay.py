@@ -28,15 +28,6 @@ ERRORS = {
     "SYSTEM_ERROR": Result.UNKNOWN,
 }
 GATEWAY_REFUSALS = ("20001", "40001", "40002", "40003", "40006")
-# Faults in the account or name that the reader gave, which sending again cannot mend.
-BAD_PAYEE = (
-    "PAYEE_NOT_EXIST",
-    "PAYEE_USER_INFO_ERROR",
-    "PAYEE_ACCOUNT_STATUS_ERROR",
-    "PAYEE_ACC_OCUPIED",
-    "PERMIT_NON_BANK_LIMIT_PAYEE",
-    "PERM_AML_NOT_REALNAME_REV",
-)
 
 
 class AlipayProvider(Provider):
@@ -46,12 +37,7 @@ class AlipayProvider(Provider):
     def send(self, transfer: Transfer) -> Answer:
         payee = {"identity": transfer.payee, "identity_type": "ALIPAY_LOGON_ID", "name": transfer.real_name}
         fields = self.fields | {"trans_amount": yuan(transfer.amount_fen), "payee_info": payee}
-        answer = self._call(SEND, transfer.bill_number, fields)
-        if answer.result != Result.REFUSED or answer.reason not in BAD_PAYEE:
-            return answer
-        # The refusal speaks only for this call, so Alipay must also say that no earlier one was paid.
-        known = self.ask(transfer.bill_number)
-        return Answer(Result.FAILED, answer.reason) if known.result == Result.NO_SUCH_BILL else known
+        return self._call(SEND, transfer.bill_number, fields)
 
     def ask(self, bill_number: str) -> Answer:
         return self._call(ASK, bill_number, {})
