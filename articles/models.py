@@ -30,7 +30,7 @@ class ArticleQuerySet(models.QuerySet["Article"]):
         return self.published().filter(listed=True)
 
     def at_address(self, url: str) -> "Article | None":
-        """The article whose external or original address is this page. Of several, the oldest that is published."""
+        """The article with this external or original address. Of several, the oldest published one."""
         key = address_key(url)
         found = list(self.filter(address_key=key).order_by("pk")) if key else []
         return min(found, key=lambda article: not article.is_published, default=None)

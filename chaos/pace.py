@@ -20,7 +20,7 @@ SETTLE_SECONDS = 3
 def quicken() -> None:
     patch.object(flush_reading, "flush", _flush).start()
     patch.object(settle_rewards.Command, "pause_seconds", SETTLE_SECONDS).start()
-    waits = {"RETRY_SECONDS": [1] * 10_000, "LEAST_REST_SECONDS": 1, "MOST_REST_SECONDS": 1}
+    waits: dict[str, Any] = {"RETRY_SECONDS": [1] * 10_000, "LEAST_REST_SECONDS": 1, "MOST_REST_SECONDS": 1}
     patch.multiple(sending, TAKEN_SECONDS=5, **waits).start()
     patch.object(send_payouts.Command, "pause_seconds", 0.3).start()
     patch.multiple(transfers, LEASE_SECONDS=2, LATEST_ASK_SECONDS=1).start()

@@ -33,6 +33,7 @@ MENU = [
             model(_("Articles"), "article", "articles.article"),
             model(_("Readings"), "timer", "articles.reading"),
             model(_("Logo and colour"), "palette", "brand.brand"),
+            model(_("Privacy, rules and contact"), "policy", "privacy.pageversion"),
         ],
     },
     {
@@ -65,6 +66,7 @@ MENU = [
             model(_("Batches"), "receipt_long", "wallet.batch"),
             model(_("Payees"), "account_balance", "wallet.payee"),
             model(_("Approval rules"), "rule", "wallet.approvalrules"),
+            page(_("Suspected farms"), "group_remove", "admin:wallet_farms", "wallet.view_withdrawal"),
         ],
     },
     {
@@ -75,6 +77,7 @@ MENU = [
             model(_("Hosts"), "language", "hosts.host"),
             model(_("API tokens"), "key", "accounts.apitoken"),
             model(_("Webhooks"), "webhook", "events.webhook"),
+            model(_("How long data is kept"), "auto_delete", "privacy.retention"),
             model(_("Action log"), "history", "accounts.action"),
         ],
     },

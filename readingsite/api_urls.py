@@ -9,6 +9,7 @@ from readingsite.campaigns import api as campaigns
 from readingsite.events import api as events
 from readingsite.hosts import api as hosts
 from readingsite.hosts import session_api as sessions
+from readingsite.privacy import api as privacy
 from readingsite.reader import article_api as articles
 from readingsite.reader import me_api as me
 from readingsite.reader import reward_api as rewards
@@ -46,6 +47,8 @@ urlpatterns = [
     path("redemptions/quote/", redemptions.QuoteView.as_view()),
     path("redemptions/<slug:id>/rollback/", redemptions.RollbackView.as_view()),
     path("me/", me.MeView.as_view()),
+    path("me/export/", privacy.ExportView.as_view()),
+    path("me/erasure/", privacy.ErasureView.as_view()),
     path("me/wins/", me.WinsView.as_view()),
     path("me/coupons/", me.HeldCouponsView.as_view()),
     path("me/readings/", me.ReadingsView.as_view()),

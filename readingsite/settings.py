@@ -139,6 +139,7 @@ INSTALLED_APPS = [
     "readingsite.events",
     "readingsite.reports",
     "readingsite.brand",
+    "readingsite.privacy",
 ]
 MIDDLEWARE = [
     "readingsite.ops.routes.ops_middleware",

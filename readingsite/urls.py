@@ -34,6 +34,7 @@ urlpatterns = [
     path("", include("readingsite.reader.urls")),
     path("", include("coupons.urls")),
     path("", include("readingsite.brand.urls")),
+    path("", include("readingsite.privacy.urls")),
 ]
 
 handler400 = pages.bad_request

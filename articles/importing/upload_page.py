@@ -30,7 +30,7 @@ def upload_page(admin: Admin, request: Any) -> HttpResponseBase:
         page = {"title": _("Import articles"), "files_input": chooser}
         return admin.page(request, "admin/articles/import.html", **page, **limits)
     uploads = [(file.name, file.read()) for file in request.FILES.getlist("files")]
-    lines = _work(request, uploads, translation.get_language())
+    lines = _work(request, uploads, request.LANGUAGE_CODE)
     return StreamingHttpResponse(
         (f"{json.dumps(line)}\n" for line in lines),
         content_type="application/x-ndjson",

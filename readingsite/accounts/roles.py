@@ -26,6 +26,7 @@ ROLES = {
         *_all_of("coupons.coupon"),
         "brand.view_brand",
         "brand.change_brand",
+        *(f"privacy.{verb}_pageversion" for verb in ("view", "add", "change")),
         *_all_of("campaigns.campaign"),
         "coupons.view_shop",
         "articles.view_reading",
@@ -61,7 +62,7 @@ ROLES = {
         "events.view_event",
     ],
     CASHIER: ["coupons.add_redemption", "coupons.change_redemption"],
-    SUPPORT: ["accounts.view_user", "accounts.give_link"],
+    SUPPORT: ["accounts.view_user", "accounts.give_link", "privacy.export_reader", "privacy.erase_reader"],
 }
 
 

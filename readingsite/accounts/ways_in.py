@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 
-View = Callable[..., HttpResponse]
+View = Callable[..., Any]
 
 
 def ways_in_context(request: HttpRequest) -> dict[str, Any]:

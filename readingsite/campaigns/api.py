@@ -61,11 +61,11 @@ class PlanSerializer(StrictSerializer):
         return plan
 
 
-class PacketPlanSerializer(PlanSerializer, NewPacketSerializer):
+class PacketPlanSerializer(PlanSerializer, NewPacketSerializer):  # type: ignore[misc]
     pass
 
 
-class CouponPlanSerializer(PlanSerializer, NewCouponSerializer):
+class CouponPlanSerializer(PlanSerializer, NewCouponSerializer):  # type: ignore[misc]
     pass
 
 

@@ -56,6 +56,9 @@ class Outcome(StrEnum):
         _("This number belongs to another account. Sign in with it to use that one."),
     )
 
+    ERASED = "erased", 200, _("The account has been erased.")
+    MONEY_LEFT = "money_left", 409, _("The account still holds money.")
+
     OVER_BUDGET = "over_budget", 409, _("That would cost more than the campaign's budget.")
     UNKNOWN_EVENT = "unknown_event", 410, _("That event is not in the feed, so you may have missed others.")
 

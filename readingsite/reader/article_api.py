@@ -7,7 +7,6 @@ from urllib.parse import urljoin
 from django.conf import settings
 from django.contrib.admin.models import CHANGE, LogEntry
 from django.db import IntegrityError, transaction
-from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
@@ -87,7 +86,7 @@ class ArticlesView(api.ArticlesView):
         """The articles of the front page, newest first, with the caller's time on each."""
         form = SearchForm(request.GET)
         if not form.is_valid():
-            raise serializers.ValidationError({"q": list(form.errors["q"])})
+            raise serializers.ValidationError({"q": [str(each) for each in form.errors["q"]]})
         return paged(
             request,
             Article.objects.listed().defer("body"),
@@ -107,7 +106,7 @@ class ArticleView(APIView):
         article, is_staff = Article.objects.by_slug(slug), request.user.has_perm("articles.view_article")
         if not article or not (article.is_published or is_staff):
             raise Refused(Outcome.NOT_FOUND)
-        kept = terms.of_article(article.slug, get_language())
+        kept = terms.of_article(article.slug, request.LANGUAGE_CODE)
         (shown,) = _listed(request, [article])
         shown["html"] = OWN_PATH.sub(lambda tag: tag[1] + settings.SITE_URL, markdown.render(article.body))
         shown["rewards"] = offered(request, kept.rewards) if kept else []
@@ -128,7 +127,7 @@ class ArticleView(APIView):
                     setattr(article, name, value)
                 article.save()
                 fields = [{"changed": {"fields": list(changes)}}]
-                LogEntry.objects.log_actions(request.user.pk, [article], CHANGE, fields)  # type: ignore[arg-type]
+                LogEntry.objects.log_actions(request.user.pk, [article], CHANGE, fields)
         except IntegrityError:
             raise serializers.ValidationError({"slug": [_("Another article has this slug.")]}) from None
         return Response(ArticleEditSerializer(article).data)

@@ -55,7 +55,7 @@ def _prizes(campaign: Campaign, today: date) -> list[Prize]:
     made = {each.reward.pk: each for each in offers(listing.rewards().filter(pk__in=current.values()))}
     prizes = []
     for plan in plans:
-        offer, days = made.get(current.get(plan)), plan.days_to_come()
+        offer, days = made.get(current.get(plan, 0)), plan.days_to_come()
         if offer.reward.listed if offer else plan.listed and days:
             reward = offer.reward if offer else _unsaved_reward(plan)
             next_at = plan.opens_at(days[0]) if days and plan.listed else None

@@ -24,7 +24,7 @@ ACCOUNT = """
     SELECT -1, is_active + 0, is_frozen + 0, is_staff OR is_superuser
         OR EXISTS (SELECT 1 FROM accounts_user_groups WHERE user_id = {reader:d})
         OR EXISTS (SELECT 1 FROM accounts_user_user_permissions WHERE user_id = {reader:d}),
-        NULL, NULL, password, password_upgrade, username, nickname, NULL, NULL, NULL
+        is_verified + 0, NULL, password, password_upgrade, username, nickname, NULL, NULL, NULL
     FROM accounts_user WHERE id = {reader:d}
 """
 WINS = """
@@ -77,7 +77,8 @@ def look_up(
 
 def _account(pk: int, row: Any) -> User:
     texts = dict(zip(("password", "password_upgrade", "username", "nickname"), row[6:10], strict=True))
-    return partial_row(User, id=pk, is_active=bool(row[1]), is_frozen=bool(row[2]), **texts)
+    flags = {"is_active": bool(row[1]), "is_frozen": bool(row[2]), "is_verified": bool(row[4])}
+    return partial_row(User, id=pk, **flags, **texts)
 
 
 def _win(reader_id: int | None, row: Any) -> Unit:

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.http import Http404
 from django.utils import timezone
-from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -29,7 +28,9 @@ from redpackets.models import RedPacket
 
 def offered(request: Any, rewards: list[terms.RewardTerms]) -> list[dict[str, Any]]:
     """As an arrival describes them to this caller."""
-    return Arrival(request._request, get_language(), visitor_of(request), None, rewards).describe()["rewards"]
+    return Arrival(request._request, request.LANGUAGE_CODE, visitor_of(request), None, rewards).describe()[
+        "rewards"
+    ]
 
 
 class RewardsView(APIView):
@@ -44,7 +45,7 @@ class RewardsView(APIView):
         """The listed rewards that have not closed, newest first, each as it stands for the caller."""
 
         def describe(page: list[Any]) -> Any:
-            found = terms.of_rewards(tuple(each.public_id for each in page), get_language())
+            found = terms.of_rewards(tuple(each.public_id for each in page), request.LANGUAGE_CODE)
             return offered(request, sorted(found, key=lambda each: -each.reward.pk))
 
         return paged(request, listing.listed().values_list("pk", "public_id", named=True), describe)

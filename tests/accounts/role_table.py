@@ -53,6 +53,14 @@ ROUTES = {
     "admin/accounts/user/*/one_time_link/": SUPPORT,
     "admin/accounts/user/*/reset_two_factor/": NOBODY,
     "admin/accounts/user/*/overview/": FINANCE,
+    "admin/accounts/user/*/export_data/": SUPPORT,
+    "admin/accounts/user/*/erase/": SUPPORT,
+    "admin/accounts/user/data/*/": NOBODY,  # Without a ticket.
+    **model("privacy/pageversion", EDITOR, EDITOR),
+    "admin/privacy/pageversion/*/delete/": NOBODY,
+    **model("privacy/retention", NOBODY),
+    "admin/accounts/user/*/farms/": FINANCE,
+    "admin/accounts/user/farms/": FINANCE,
     **model("accounts/action", FINANCE),
     **model("auth/group", NOBODY),
     "admin/accounts/apitoken/": NOBODY,
@@ -114,6 +122,8 @@ ROUTES = {
     "api/v1/rewards/": (ANYONE, NOBODY),
     "api/v1/red-packets/*/winners/": (ANYONE, NOBODY),
     **{f"api/v1/me/{part}": (SIGNED_IN, NOBODY) for part in ("", "wins/", "coupons/", "readings/")},
+    "api/v1/me/export/": (SIGNED_IN, NOBODY),
+    "api/v1/me/erasure/": (NOBODY, SIGNED_IN),  # Unconfirmed, so staff get as far as 400.
     "api/v1/me/wallet/": (SIGNED_IN, NOBODY),
     "api/v1/me/withdrawals/": (NOBODY, SIGNED_IN),
     "api/v1/me/withdrawals/*/": NOBODY,  # Somebody else's, in these three.

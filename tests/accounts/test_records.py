@@ -6,7 +6,7 @@ from readingsite.accounts.history import actions_on
 from readingsite.accounts.models import Action, ApiToken, User
 from readingsite.accounts.signals import describe_holdings
 from readingsite.pool import lifecycle
-from readingsite.pool.models import Reward, Unit
+from readingsite.pool.models import Reversal, Reward, Unit
 from tests.accounts.steps import ACCOUNTS, client_of, edit
 from tests.support import make
 
@@ -50,6 +50,7 @@ def test_history_shows_entries_under_whichever_class_logged_them(owner, editor, 
     packet, other = make.packet(), make.packet()
     share = make.win(packet, reader)
     lifecycle.pause(Reward.objects.get(pk=packet.pk), by=editor)
+    Reversal.objects.create(unit_id=share.pk, reason="why")
     Action.log(editor, Action.Kind.REVERSE, Unit.objects.get(pk=share.pk), "<b>why</b>")
     page = owner.get(f"/admin/redpackets/redpacket/{packet.pk}/history/").text
     assert "Published" in page and "Paused" in page and "Reversed a win" not in page

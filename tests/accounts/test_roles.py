@@ -20,6 +20,7 @@ from readingsite.accounts.models import Action
 from readingsite.accounts.roles import ROLES
 from readingsite.events.models import Webhook
 from readingsite.hosts.models import Host
+from readingsite.privacy.models import PageVersion
 from readingsite.wallet.models import Payee
 from tests.accounts.role_table import ACTIONS, ANYONE, NOBODY, ROUTES
 from tests.campaigns import steps as campaigns
@@ -70,6 +71,10 @@ def things(other_reader):
         "admin/auth/group/": Group.objects.first().pk,
         "admin/articles/article/": make.article().pk,
         "admin/brand/brand/": 1,
+        "admin/privacy/retention/": 1,
+        "admin/privacy/pageversion/": PageVersion.objects.create(
+            kind="rules", number=1, english="Be fair."
+        ).pk,
         "admin/articles/reading/": reading.pk,
         "admin/redpackets/redpacket/": make.packet(publish=False).pk,
         "admin/redpackets/share/": share.pk,

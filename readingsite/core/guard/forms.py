@@ -48,7 +48,7 @@ def in_words(field: Any, value: Any) -> str:
     return Truncator(str(dict(field.flatchoices).get(value, value))).chars(200)
 
 
-def ask_first(form: Any, name: str, warning: str, agreement: str) -> None:
+def ask_first(form: Any, name: str, warning: str, agreement: Any) -> None:
     """For a form's clean(): holds the save back until the editor has ticked `agreement`."""
     agreed = name in form.data.getlist(AGREED)
     form.questions.append({"name": name, "agreement": agreement, "agreed": agreed})

@@ -6,12 +6,15 @@ from readingsite.accounts.sending import forget_old_codes
 from readingsite.core.commands import WorkerCommand
 from readingsite.events import feed
 from readingsite.hosts import tokens
+from readingsite.privacy.forgetting import forget_old
 from readingsite.reports.empty_readings import prune_empty_readings
 from readingsite.reports.failures import Failures
 
 
 class Command(WorkerCommand):
-    help = "Deletes what nobody needs any more: expired sessions, old events, and visitors' old empty readings."
+    help = (
+        "Deletes what nobody needs any more: expired sessions, old events, and visitors' old empty readings."
+    )
     pause_seconds = 3600
 
     def step(self, **options: Any) -> str:
@@ -19,6 +22,7 @@ class Command(WorkerCommand):
         tokens.prune()
         forget_old_codes()
         feed.prune()
+        forget_old()
         failures = Failures()
         deleted = prune_empty_readings(failures)
         failures.raise_any()
