@@ -19,6 +19,7 @@ from django.utils.cache import get_conditional_response
 from django.views.decorators.http import require_safe
 
 from readingsite.brand import look, palette
+from readingsite.core.recent import Recent
 
 # Their addresses never change, so this is how long an upgrade takes to reach a host's readers.
 MAX_AGE_SECONDS = 600
@@ -29,6 +30,8 @@ REWARDS = """
     function offerGrab(document, arrive, fetch, csrfToken, clock = shared.clock) {{ {grab} }}
     {rewards}
 """
+# Not kept for good, since it links to whichever of the privacy, rules and contact pages exist.
+_markups: Recent[str] = Recent(most=len(settings.LANGUAGES))
 
 
 class Served(NamedTuple):
@@ -57,10 +60,13 @@ def _tag() -> Served:
     return _script(_source("articles/reading.js") + _source("embed/tag.js"))
 
 
-@lru_cache
-def _rewards(language: str) -> Served:
+def _markup(language: str) -> str:
     with translation.override(language):
-        markup = re.sub(r"\s*\n\s*", " ", render_to_string("embed/rewards.html"))
+        return re.sub(r"\s*\n\s*", " ", render_to_string("embed/rewards.html"))
+
+
+@lru_cache(maxsize=8)
+def _rewards(markup: str) -> Served:
     return _script(
         REWARDS.format(
             markup=json.dumps(markup, ensure_ascii=False),
@@ -106,7 +112,7 @@ def tag(request: HttpRequest) -> HttpResponseBase:
 def rewards(request: HttpRequest, language: str) -> HttpResponseBase:
     if language not in dict(settings.LANGUAGES):
         raise Http404
-    return _answer(request, _rewards(language))
+    return _answer(request, _rewards(_markups.get(language, lambda: _markup(language))))
 
 
 @require_safe

@@ -79,7 +79,7 @@ def test_paging_reaches_every_winner_once_with_no_query_per_row(client, django_a
     won = [make.win(packet, reader) for reader in make.readers(45)]
     seen, before = [], ""
     while before is not None:
-        with django_assert_max_num_queries(8):  # Four are for the brand, the campaign and what to read next.
+        with django_assert_max_num_queries(9):  # Five are for the brand, footer, campaign and next reading.
             context = client.get(packet.get_absolute_url(), {"before": before}).context
         seen += context["shares"]
         before = context["next_before"]

@@ -1,0 +1,193 @@
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
+from threading import Event
+
+import pytest
+from django.contrib.auth import get_user
+from django.test import Client
+from django.utils import timezone
+
+from readingsite.accounts.freezing import set_frozen
+from readingsite.accounts.models import User
+from readingsite.core.outcomes import Refused
+from readingsite.pool import win_sql
+from readingsite.pool.models import Unit
+from readingsite.privacy import erasing, traces
+from readingsite.privacy.forgetting import forget_old
+from readingsite.privacy.models import ErasedIdentity, Erasure, Retention
+from readingsite.wallet.balance import balance_fen
+from readingsite.wallet.models import Withdrawal
+from tests.accounts import test_wechat
+from tests.accounts.steps import ACCOUNTS, client_of
+from tests.hosts import steps as hosts
+from tests.hosts.test_mini_program import in_mini, on_web
+from tests.privacy.steps import by_phone, erase, places_of, with_code
+from tests.support import make
+from tests.support.cast import PASSWORD
+from tests.support.crowd import at_once
+from tests.support.reading import run
+from tests.support.rewards import tap
+from tests.wallet.steps import ask, fund, press, settled
+
+pytestmark = pytest.mark.django_db
+PHONE = "13912345678"
+
+
+def ago(days):
+    return timezone.now() - timedelta(days=days)
+
+
+def exists(user):
+    return User.objects.filter(pk=user.pk).exists()
+
+
+def test_money_stops_an_erasure_until_it_is_settled_or_given_up(reader):
+    client = client_of(reader)
+    fund(reader, 300)
+    row = ask(reader)
+    assert erase(client, confirm=False).status_code == 400
+    refused = erase(client, forfeit=True)
+    assert (refused.status_code, refused.json()["outcome"]) == (409, "money_left")
+    settled(row, "paid")
+    assert erase(client).json()["balance"] == "2.00"
+    assert exists(reader)
+    assert erase(client, forfeit=True).status_code == 200
+    assert not exists(reader)
+
+
+def test_the_page_gives_up_only_the_sum_that_it_showed(client, reader):
+    client.post("/accounts/login/", {"login": reader.username, "password": PASSWORD})
+    fund(reader, 300)
+    assert "I give up ¥3.00" in client.get("/me/erase/").text
+    fund(reader, 100)
+    assert "I give up ¥4.00" in client.post("/me/erase/", {"confirm": "on", "forfeit": 300}).text
+    assert client.get("/me/data/download/").json()["balance"] == "4.00"
+    form = {"confirm": "on", "forfeit": 400}
+    assert "has been erased" in client.post("/me/erase/", form, follow=True).text
+    assert not exists(reader)
+    assert "it is done" in client.post("/me/erase/", form).text
+
+
+def test_an_old_session_must_give_its_password_on_the_page(reader):
+    assert "reauthenticate" in client_of(reader).post("/me/erase/", {"confirm": "on"}).url
+    assert exists(reader)
+
+
+def test_no_account_with_a_role_is_erased(cashier, admin_user):
+    assert erase(client_of(cashier)).status_code == 403
+    press(client_of(admin_user), f"{ACCOUNTS}{cashier.pk}/erase/", shown_fen=0)
+    assert exists(cashier)
+
+
+@pytest.mark.parametrize("way", ["phone", "host", "wechat", "mini-program"])
+def test_coming_back_wins_nothing_twice_and_restores_no_money(way, texts, stand_in):
+    host = hosts.host()
+    arrive = {
+        "phone": lambda: by_phone(texts, PHONE)[1],
+        "host": lambda: User.objects.get(pk=hosts.app(host).get("/api/v1/me/").json()["id"]),
+        "wechat": lambda: on_web(stand_in),
+        "mini-program": lambda: in_mini(stand_in),
+    }[way]
+    packet, first = make.packet(), arrive()
+    assert tap(client_of(first), packet)["outcome"] == "won"
+    erase(client_of(first), forfeit=True)
+    second = arrive()
+    assert (second.pk, second.is_verified) == (first.pk, True)
+    assert second.username != first.username
+    assert tap(client_of(second), packet)["outcome"] == "already_yours"
+    assert (balance_fen(second.pk), Erasure.objects.count()) == (0, 0)
+
+
+def test_erased_identities_lead_only_to_their_own_account_which_stays_frozen(texts, wechat, reader):
+    client, first = by_phone(texts, PHONE)
+    test_wechat.sign_in(client, wechat, process="connect")
+    set_frozen(first, True, by=None)
+    erase(client)
+    other = Client()
+    other.post("/accounts/login/", {"login": reader.username, "password": PASSWORD})
+    assert "another account" in with_code(other, texts, PHONE, "/accounts/phone/change/").text
+    assert "another account" in test_wechat.sign_in(other, wechat, process="connect").text
+    assert not get_user(other).is_verified
+    back = on_web(wechat)
+    assert (back.pk, back.is_frozen) == (first.pk, True)
+    assert by_phone(texts, PHONE)[1].pk == first.pk
+
+
+def test_a_grab_in_flight_and_sessions_out_of_reach_are_tidied(client, reader, monkeypatch):
+    client.post("/accounts/login/", {"login": reader.username, "password": PASSWORD})
+    packet, take = make.packet(), win_sql.take
+    monkeypatch.setattr(erasing, "SESSIONS_AT_ONCE", 0)
+
+    def erased_first(*args, **kwargs):
+        erasing.erase(reader.pk, by=None, forfeit_fen=0)
+        return take(*args, **kwargs)
+
+    monkeypatch.setattr(win_sql, "take", erased_first)
+    make.win(packet, reader, address="203.0.113.9")
+    planted = ["203.0.113.9", f"'username': '{reader.username}'"]
+    assert len(places_of(planted)) == 2
+    Erasure.objects.update(erased_at=ago(1))
+    run("tidy_up")
+    assert (places_of(planted), balance_fen(reader.pk)) == ({}, 0)
+    assert run("audit_rewards") == "No breach found.\n"
+
+
+@pytest.mark.real_servers
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("guarded", [True, False])
+def test_a_withdrawal_during_an_erasure_is_refused(reader, monkeypatch, guarded):
+    """The control, without the wallet's lock, leaves an open withdrawal with no account."""
+    fund(reader, 100)
+    checked, asked, forfeit = Event(), Event(), erasing._forfeit
+
+    def dawdle(reader_id):
+        checked.set()
+        asked.wait(1 if guarded else 30)
+        forfeit(reader_id)
+
+    def ask_meanwhile():
+        checked.wait(30)
+        with suppress(Refused):
+            ask(reader)
+        asked.set()
+
+    monkeypatch.setattr(erasing, "_forfeit", dawdle)
+    if not guarded:
+        monkeypatch.setattr(erasing, "lock_wallet", lambda pk: User.objects.get(pk=pk))
+    at_once([partial(erasing.erase, reader.pk, by=None, forfeit_fen=None), ask_meanwhile])
+    assert not exists(reader)
+    assert Withdrawal.objects.exists() != guarded
+    assert run("audit_rewards") == "No breach found.\n"
+
+
+def test_old_addresses_are_forgotten_unless_the_site_keeps_them(monkeypatch):
+    monkeypatch.setattr(traces, "PAGE", 2)
+    readers = make.readers(4)
+    for reader in readers:
+        fund(reader, 100, address="203.0.113.9")
+    User.objects.update(signup_address="203.0.113.9")
+    User.objects.exclude(pk=readers[0].pk).update(date_joined=ago(181))
+    Unit.objects.exclude(reader=readers[0]).update(won_at=ago(181))
+    for days, left in ((None, 4), (180, 1)):
+        Retention(pk=1, address_days=days).save()
+        forget_old()
+        assert User.objects.exclude(signup_address=None).count() == left
+        assert Unit.objects.exclude(address=None).count() == left
+
+
+def test_an_erased_accounts_payee_and_identity_are_forgotten_in_time(texts, reader):
+    client, erased = by_phone(texts, PHONE)
+    for each, payee in ((erased, "gone@example.com"), (reader, "here@example.com")):
+        fund(each, 100)
+        settled(ask(each, payee=payee), "paid")
+    erase(client)
+    planted = ["gone@example.com", "here@example.com"]
+    forget_old()
+    assert (len(places_of(planted)), ErasedIdentity.objects.count()) == (2, 1)
+    Withdrawal.objects.update(settled_at=ago(1827))
+    ErasedIdentity.objects.update(erased_at=ago(91))
+    forget_old()
+    assert list(places_of(planted)) == ["here@example.com"]
+    assert by_phone(texts, PHONE)[1].pk != erased.pk
+    assert run("audit_rewards") == "No breach found.\n"
