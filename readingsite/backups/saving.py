@@ -1,0 +1,112 @@
+"""Makes a backup, while the site runs."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from zipfile import ZIP_STORED
+
+from django.conf import settings
+from django.core.management.base import CommandError
+from django.db import Error, connection
+from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
+
+import readingsite
+from articles.reading.flush import flush
+from readingsite.backups import archive, databases
+from readingsite.core.redis import RedisDown
+from readingsite.events import feed
+from readingsite.wallet.payouts.providers.loading import NEEDS
+
+Say = Callable[[str], object]
+
+
+@contextmanager
+def explained(consequence: str) -> Iterator[None]:
+    """A failure inside gives its cause, and then what has become of the data."""
+    try:
+        yield
+    except RedisDown as down:
+        raise CommandError(f"Redis failed: {down.cause}\n{consequence}") from down
+    except (Error, sqlite3.Error) as error:
+        raise CommandError(f"The database failed: {error}\n{consequence}") from error
+    except (CommandError, OSError) as error:
+        raise CommandError(f"{error}\n{consequence}") from error
+
+
+def migrations() -> tuple[set[str], set[str]]:
+    """Those that the database has had, and those that this version has."""
+    loader = MigrationLoader(connection)
+    applied = {f"{app}.{name}" for app, name in loader.applied_migrations if app in loader.migrated_apps}
+    return applied, {f"{app}.{name}" for app, name in loader.disk_migrations}
+
+
+def is_migrated() -> bool:
+    """Not so after a load that stopped half-way, whatever its list of migrations says."""
+    applied, known = migrations()
+    return known <= applied and set(connection.introspection.django_table_names()) <= set(databases.tables())
+
+
+def key_files() -> dict[str, Path]:
+    """The providers' keys and certificates that the settings name, by their names in a backup."""
+    names = [name for _, needed in NEEDS.values() for name in needed if name.endswith("_FILE")]
+    return {archive.KEYS + name: settings.HOME / path for name in names if (path := getattr(settings, name))}
+
+
+def new_path(prefix: str, folder: Path | None = None) -> Path:
+    if folder is None:
+        folder = settings.DATA_DIR / "backups"
+        folder.mkdir(mode=0o700, exist_ok=True)
+    return folder / f"{prefix}-{timezone.localtime():%Y%m%d-%H%M%S}.zip"
+
+
+def figures(rows: dict[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in rows.items())
+
+
+def back_up(path: Path, *, warn: Say) -> archive.Manifest:
+    if any(path.resolve().is_relative_to(p.resolve()) for p in (settings.MEDIA_ROOT, settings.STATIC_ROOT)):
+        raise CommandError(f"{path} is in a folder that the site serves to everyone.")
+    if path.exists():
+        raise CommandError(f"{path} exists already.")
+    if not path.parent.is_dir():
+        raise CommandError(f"There is no folder {path.parent}.")
+    if not databases.tables():
+        raise CommandError("The database is empty. Check DATABASE_URL and READINGSITE_HOME.")
+    tools = databases.TOOLS[connection.vendor]()
+    _save_what_is_pending(warn)
+    manifest = archive.Manifest(
+        version=readingsite.__version__,
+        made_at=timezone.now().isoformat(),
+        site_url=settings.SITE_URL,
+        vendor=connection.vendor,
+        migrations=sorted(migrations()[0]),
+        rows=databases.count_rows(),
+    )
+    with archive.writing(path, manifest) as file:
+        # Before the uploads: a picture is stored before the row that names it.
+        tools.dump(file)
+        for upload in sorted(filter(Path.is_file, settings.MEDIA_ROOT.rglob("*"))):
+            with suppress(FileNotFoundError):  # An editor has just deleted it.
+                file.write(upload, f"{archive.MEDIA}{upload.relative_to(settings.MEDIA_ROOT)}", ZIP_STORED)
+        file.writestr(archive.SECRET_KEY, settings.SECRET_KEY)
+        if (env := settings.HOME / ".env").exists():
+            file.write(env, f"{archive.KEYS}env")
+        for name, key in key_files().items():
+            try:
+                file.writestr(name, key.read_bytes())
+            except (FileNotFoundError, PermissionError) as error:
+                warn(f"{key} is not in the backup: {error.strerror}.")
+    return manifest
+
+
+def _save_what_is_pending(warn: Say) -> None:
+    if not is_migrated():
+        warn("The database is not up to date, so reading time that only Redis has is not in the backup.")
+        return
+    feed.collect()  # An event that has its id keeps it after a restore, so receivers know the repeat.
+    try:
+        flush(checkpoint_ms=0)
+    except RedisDown:
+        warn("Redis does not answer, so reading time that only it has is not in the backup.")
