@@ -251,6 +251,8 @@ class Action(models.Model):
         RESET_TWO_FACTOR = "reset_two_factor", _("Reset two-factor sign-in")
         RENAME = "rename", _("Renamed")
         DELETE = "delete", _("Deleted")
+        EXPORT_DATA = "export_data", _("Downloaded a reader's data")
+        ERASE = "erase", _("Erased an account")
 
     done_at = models.DateTimeField(_("when"), default=timezone.now)
     actor = lasting_link(_("account"), blank=True)
