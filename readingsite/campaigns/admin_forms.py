@@ -51,7 +51,9 @@ class PlanForm(forms.ModelForm):
             fixed = list(self.fields) if self.instance.is_once else ["kind", "repeat"]
         # A page opened before the reward was made still sends them. Refuse that, rather than drop it.
         self.too_late = [
-            name for name in fixed if self.add_prefix(name) in self.data and self[name]._has_changed()
+            name
+            for name in fixed
+            if self.add_prefix(name) in self.data and self[name]._has_changed()  # type: ignore[attr-defined]
         ]
         for name in fixed:
             self.fields[name].disabled = True
@@ -64,7 +66,7 @@ class PlanForm(forms.ModelForm):
             raise ValidationError(_("These can no longer be changed: %(fields)s.") % {"fields": labels})
         for name in self.EMPTY_MEANS_DEFAULT:
             if name in values and values[name] is None:
-                values[name] = Plan._meta.get_field(name).get_default()
+                values[name] = Plan._meta.get_field(name).get_default()  # type: ignore[union-attr]
         if values.get("repeat") == Plan.Repeat.ONCE:  # They are hidden then.
             values |= dict.fromkeys(self.DAILY_ONLY)
         if values.get("kind") == Plan.Kind.PACKET and values.get("total_fen", 0) is None:
@@ -154,8 +156,9 @@ class CampaignForm(forms.ModelForm):
                 checks.check_plan(plan)
             except ValidationError as error:
                 self.add_error(None, checks.about(plan, " ".join(error.messages)))
-                for name, reasons in error.message_dict.items() if row else ():
-                    row.add_error(name if name in row.fields else None, reasons)
+                for name, reasons in error.message_dict.items():
+                    if row:
+                        row.add_error(name if name in row.fields else None, reasons)
         if len(plans) > MOST_PLANS:
             self.add_error(None, _("A campaign has at most 20 plans."))
         is_changed = formset.has_changed() or MONEY_AND_DAYS & set(self.changed_data)
