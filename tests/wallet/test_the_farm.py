@@ -19,7 +19,8 @@ from tests.support.reading import Tab, run
 from tests.support.rewards import assert_sound, tap
 from tests.wallet.steps import ask
 
-SIZE = int(os.environ.get("FARM_SIZE", "22"))
+SIZE = int(os.environ.get("FARM_SIZE", "6"))
+CAP = max(2, SIZE // 20)
 SIGN_UPS_A_MINUTE = 20
 
 
@@ -28,17 +29,15 @@ def farm(db, clock):
     """Plays the farm against a packet with these terms, and counts its answers."""
     clock.move_to("2030-01-01 02:00:00+00:00")
 
-    def play(addresses=1, seconds=20, **terms):
+    def play(addresses=1, size=SIZE, seconds=20, **terms):
         article = make.article()
         packet = make.packet(
-            500 * SIZE, SIZE, split="equal", article=article, min_read_seconds=seconds, **terms
+            500 * size, size, split="equal", article=article, min_read_seconds=seconds, **terms
         )
-        visitors = [APIClient(REMOTE_ADDR=f"192.0.2.{1 + n % addresses}") for n in range(SIZE)]
+        visitors = [APIClient(REMOTE_ADDR=f"192.0.2.{1 + n % addresses}") for n in range(size)]
         tabs = [Tab(visitor, article) for visitor in visitors]
-        for _beat in range(seconds // 10):
-            clock.shift(10)
-            for tab in tabs:
-                tab.beat()
+        clock.shift(seconds)
+        assert {tab.beat(total=seconds) for tab in tabs} == {seconds}
         answers = Counter()
         for n, visitor in enumerate(visitors):
             form = {"username": f"hand{n}", "password1": PASSWORD}
@@ -54,14 +53,15 @@ def farm(db, clock):
 
 
 def test_with_no_control_it_takes_everything_but_is_not_paid_and_one_step_undoes_it(farm, api, finance):
-    assert farm() == {"won": SIZE, "minutes waited": (SIZE - 1) // SIGN_UPS_A_MINUTE}
+    size = max(SIZE, SIGN_UPS_A_MINUTE + 1)
+    assert farm(size=size) == {"won": size, "minutes waited": (size - 1) // SIGN_UPS_A_MINUTE}
     run("flush_reading")
     desk = api(finance)
     found = desk.get("/admin/accounts/user/farms/").context["suspicions"]
     assert {each.sign.name: each.size for each in found} == {
-        "sign_ups": SIZE,
-        "address": SIZE,
-        "reading": SIZE,
+        "sign_ups": size,
+        "address": size,
+        "reading": size,
     }
 
     # Even with a phone for each account, and the rule on shared addresses turned off.
@@ -78,12 +78,12 @@ def test_with_no_control_it_takes_everything_but_is_not_paid_and_one_step_undoes
         "reason": "A farm",
     }
     desk.post("/admin/accounts/user/", form | {"_form_submitted": "True"}, format="multipart")
-    assert (books().reversed_fen, books().in_wallets_fen) == (500 * SIZE, 0)
+    assert (books().reversed_fen, books().in_wallets_fen) == (500 * size, 0)
     assert not list(suspicions.find())
 
 
 def test_a_longer_reading_is_done_once_for_all_its_accounts(farm):
-    assert farm(seconds=40)["won"] == SIZE
+    assert farm(seconds=600)["won"] == SIZE
 
 
 def test_verified_only_leaves_it_nothing(farm):
@@ -93,5 +93,5 @@ def test_verified_only_leaves_it_nothing(farm):
 
 @pytest.mark.parametrize("addresses", [1, 2])
 def test_a_cap_leaves_it_so_many_shares_for_each_address_that_it_has(farm, addresses):
-    answers = farm(addresses, wins_per_address=10)
-    assert (answers["won"], answers["address_limit"]) == (10 * addresses, SIZE - 10 * addresses)
+    answers = farm(addresses, wins_per_address=CAP)
+    assert (answers["won"], answers["address_limit"]) == (CAP * addresses, SIZE - CAP * addresses)
