@@ -45,8 +45,10 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker("webkit")
         if "database_server" in item.fixturenames:
             item.add_marker("real_servers")
+        if {"desk", "admin_client"} & set(item.fixturenames) or "admin" in item.nodeid.partition("::")[0]:
+            item.add_marker("admin")
     if services.MODE != "real":
-        elsewhere = {"real_servers", "browser", "webkit"} if services.IN_CI else {"real_servers"}
+        elsewhere = {"real_servers", "browser", "webkit", "admin"} if services.IN_CI else {"real_servers"}
         left_out = {item for item in items if elsewhere & {mark.name for mark in item.iter_markers()}}
         config.hook.pytest_deselected(items=list(left_out))
         items[:] = [item for item in items if item not in left_out]

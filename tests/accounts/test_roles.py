@@ -35,6 +35,7 @@ HIDDEN |= {f"api/v1/me/withdrawals/*/{step}" for step in ("", "cancel/", "collec
 # Opening a report may store its summaries.
 WRITE = re.compile(r"(INSERT|UPDATE|DELETE)\b(?!.*[`\"](django_session|reports_))")
 
+pytestmark = pytest.mark.admin
 each_role = pytest.mark.parametrize("role", sorted(ANYONE))
 
 
