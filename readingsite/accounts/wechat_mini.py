@@ -56,7 +56,7 @@ def _ask_wechat(code: str) -> dict[str, str]:
     if answer.get("openid"):
         # Not the session_key, which nothing here needs.
         return {"app_id": app_id} | {name: answer[name] for name in ("openid", "unionid") if answer.get(name)}
-    if outcome := REFUSALS.get(answer.get("errcode")):
+    if outcome := REFUSALS.get(answer.get("errcode", 0)):
         raise Refused(outcome)
     logger.warning("Mini-program sign-in failed: errcode %s: %s", answer.get("errcode"), answer.get("errmsg"))
     raise Refused(Outcome.UNAVAILABLE, _("WeChat did not confirm the code. Try again with a new one."))
