@@ -10,9 +10,8 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from readingsite.accounts.models import User
 from readingsite.core.admin_tools import Admin
-from readingsite.wallet import farms, suspicions
+from readingsite.wallet import admin_steps, farms, suspicions
 
 SIGNS = {sign.name: sign for sign in suspicions.SIGNS}
 
@@ -20,7 +19,6 @@ SIGNS = {sign.name: sign for sign in suspicions.SIGNS}
 class DismissForm(forms.Form):
     dismiss = forms.ChoiceField(choices=[(name, name) for name in SIGNS])
     seen_at = forms.DateTimeField()
-    _selected_action = forms.ModelMultipleChoiceField(User.objects.all())
 
 
 def show(admin: Admin, request: Any, reader_id: int | None, *, may_decide: bool) -> HttpResponse:
@@ -44,14 +42,14 @@ def show(admin: Admin, request: Any, reader_id: int | None, *, may_decide: bool)
 
 
 def _dismiss(request: Any) -> None:
-    form = DismissForm(request.POST)
-    if not form.is_valid():
+    form, ticked = DismissForm(request.POST), ",".join(request.POST.getlist("_selected_action"))
+    if not (form.is_valid() and admin_steps.IDS.fullmatch(ticked)):
         messages.error(request, _("Nothing was dismissed. Tick at least one account, and try again."))
         return
     values = form.cleaned_data
     count = suspicions.dismiss(
         SIGNS[values["dismiss"]],
-        [reader.pk for reader in values["_selected_action"]],
+        admin_steps.ids_in(ticked),
         seen_at=min(values["seen_at"], timezone.now()),
         by=request.user,
     )
