@@ -9,12 +9,12 @@ from io import BytesIO
 from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
 
-import charset_normalizer
 from bs4.dammit import EncodingDetector
 from django.utils.translation import gettext as _
 
 from articles.importing import feeds, markdown_files, wordpress
 from articles.importing.posts import BadFile, Contents
+from readingsite.core.decoding import decode
 from readingsite.core.limits import MIB, too_large
 
 MOST_MIB = 200  # All of it is held in memory.
@@ -104,19 +104,10 @@ def _name_of(part: zipfile.ZipInfo) -> str:
 
 
 def _decoded(data: bytes) -> str:
-    # A title is too short to judge by its content, so the first encoding that fits every byte is taken.
-    match = charset_normalizer.from_bytes(
-        data,
-        cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"],
-        steps=1,
-        chunk_size=1,
-        threshold=100,
-        language_threshold=2,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None or "\0" in str(match):
+    text = decode(data)
+    if text is None or "\0" in text:
         raise BadFile(_("This file cannot be read as text. Save it in UTF-8."))
-    return CONTROLS.sub("", str(match))
+    return CONTROLS.sub("", text)
 
 
 def _read_xml(data: bytes, contents: Contents) -> None:
@@ -134,6 +125,8 @@ def _read_xml(data: bytes, contents: Contents) -> None:
         raise BadFile(detail % {"line": line, "encoding": encoding[:20]}) from error
     # Without its declaration, before which plugins often print a blank line.
     text = re.sub(r"\A(\s*)<\?xml\s[^>]*>", r"\1", CONTROLS.sub("", text))
+    if re.match(r"\s*<(!doctype\s+)?html\b", text, re.IGNORECASE):
+        raise BadFile(_("This is a web page. Save the export or the feed itself."))
     root = _parsed(text)
     if namespace := wordpress.namespace_of(root):
         wordpress.read(root, namespace, contents)

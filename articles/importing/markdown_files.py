@@ -95,7 +95,8 @@ def _split(text: str) -> tuple[dict[str, Any], str]:
         fields = tomllib.loads(matter) if is_toml else yaml.load(matter, _Loader) or {}
     except (yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError) as error:
         cause = " ".join(str(error).replace('in "<unicode string>", ', "").split())[:300]
-        raise BadFile(_("Its front matter cannot be read: %(cause)s") % {"cause": cause}) from error
+        detail = _("Its front matter cannot be read (%(cause)s). Text with a colon or a sign needs quotes.")
+        raise BadFile(detail % {"cause": cause}) from error
     if not isinstance(fields, dict) or any(re.search("[:：]", key) for key in fields):
         raise BadFile(_("Write its front matter as “name: value”, with an English colon and a space."))
     return {fold(key): value for key, value in fields.items()}, text[end.end() :]

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO, Any, NamedTuple
 
-import charset_normalizer
 import openpyxl
 from django.utils.translation import gettext as _
 from openpyxl.cell.read_only import ReadOnlyCell
@@ -16,10 +15,10 @@ from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import WorkSheetParser
 
 from coupons.partner.formats import digits_as_shown, text_as_shown
+from readingsite.core.decoding import decode
 from readingsite.core.folding import tidy
 from readingsite.core.limits import MIB
 
-ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 DELIMITERS = "\t;,|，"
 HEAD_ROWS = 50
 MOST_ROWS = 3_000_000  # Blank ones included.
@@ -79,20 +78,10 @@ def _filled(rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def _decoded(file: IO[bytes]) -> IO[str]:
-    # Random codes look like noise, or like a Latin language, so these options turn the judging of
-    # content off: the byte-order mark decides, or else the first encoding that fits every byte.
-    match = charset_normalizer.from_bytes(
-        file.read(),
-        cp_isolation=ENCODINGS,
-        steps=1,
-        chunk_size=1,
-        threshold=100,
-        language_threshold=2,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
+    text = decode(file.read())
+    if text is None:
         raise BadList(_("This file cannot be read as text. Save it as CSV in UTF-8, or as xlsx."))
-    return io.TextIOWrapper(io.BytesIO(match.output()), "utf-8", newline="")
+    return io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline="")
 
 
 def _records(text: IO[str]) -> Iterator[Row]:

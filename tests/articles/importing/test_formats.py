@@ -151,13 +151,14 @@ def test_an_export_with_a_blank_first_line_and_pasted_controls_is_read(run):
         (RSS.format("utf-8")[:-10], "cut short"),
         (export(post(title="绿茶")).encode("gbk"), "Line 4 is not in utf-8"),
         ('<!DOCTYPE rss [<!ENTITY a "b">]><rss/>', "DOCTYPE"),
+        ("<!doctype html><p>Just a moment<br>", "is a web page"),
         ("<urlset/>", "not a WordPress export"),
         ("https://example.com/feed", "not a WordPress export"),
         ("", "is empty"),
         (export(), "no posts"),
         (zipped({"a.md": NOTE})[:-9], "zip is damaged"),
         ({"a.txt": NOTE}, "no Markdown or XML"),
-        ({"a.md": NOTE, "b.md": "---\ntitle: a: b\n---\nx"}, "b.md: .*line 2"),
+        ({"a.md": NOTE, "b.md": "---\ntitle: a: b\n---\nx"}, "b.md: .*line 2.*needs quotes"),
         ({"a.md": NOTE, "b.md": "---\ndraft: true\nx"}, "no closing line"),
         ({"a.md": NOTE, "b.md": "---\ndraft：true\n---\nx"}, "English colon"),
         ({"a.md": NOTE, "b.md": "---\ndraft: maybe\n---\nx"}, "true or false"),
@@ -165,7 +166,7 @@ def test_an_export_with_a_blank_first_line_and_pasted_controls_is_read(run):
         ({"a.md": NOTE, "b.md": "---\ndate: 01/02/2026\n---\nx"}, "01/02/2026” is unclear"),
         ({"a.md": NOTE, "old/a.md": NOTE}, "same slug or name as .*a.md"),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_a_bad_file_gets_its_cause_and_changes_nothing(run, content, cause):
     with pytest.raises(CommandError, match=cause):
