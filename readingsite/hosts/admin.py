@@ -1,6 +1,7 @@
 """A host's page: its tag, when it was last heard from, its secret and its readers' tokens."""
 
 import re
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -22,8 +23,10 @@ from readingsite.hosts import known, tokens
 from readingsite.hosts.models import SUBJECT_LENGTH, Host, new_secret
 from readingsite.hosts.origins import clean_origins
 
-# In the session: the host whose new secret its page will show, once.
-SECRET_TO_SHOW = "host_secret_to_show"
+# In the session: the hash of the secret that was last made, and until when it is shown.
+# Showing it only once would lose it to a second tap or a lost answer, with the old one already dead.
+SECRET_TO_SHOW = "new_host_secret"
+SHOWN_SECONDS = 300
 
 
 class OriginsField(forms.CharField):
@@ -71,6 +74,10 @@ class SignOutForm(BaseDialogForm):
     )
 
 
+def _show_for_a_while(request: Any, secret: str) -> None:
+    request.session[SECRET_TO_SHOW] = {exact_key(secret): time.time() + SHOWN_SECONDS}
+
+
 def _figures(host: Host) -> Iterator[str]:
     yield gettext("Readers from this host: %(count)s") % {"count": host.users.count()}
     yield gettext("Tokens in use: %(count)s") % {"count": tokens.live(host=host).count()}
@@ -96,9 +103,8 @@ class HostAdmin(Admin):
     def render_change_form(self, request: Any, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         if host := context.get("original"):
             context |= {"site_address": settings.SITE_URL, "figures": list(_figures(host))}
-            if request.session.get(SECRET_TO_SHOW) == host.pk:
+            if time.time() < request.session.get(SECRET_TO_SHOW, {}).get(exact_key(host.secret), 0):
                 context["secret"] = host.secret
-                del request.session[SECRET_TO_SHOW]
         return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: Any, obj: Host, form: Any, change: bool) -> None:
@@ -107,7 +113,7 @@ class HostAdmin(Admin):
         transaction.on_commit(known.recent.clear)
 
     def response_add(self, request: Any, obj: Host, post_url_continue: Any = None) -> HttpResponseRedirect:
-        request.session[SECRET_TO_SHOW] = obj.pk
+        _show_for_a_while(request, obj.secret)
         return HttpResponseRedirect(admin_url(obj))
 
     @confirmed(
@@ -120,9 +126,10 @@ class HostAdmin(Admin):
     )
     @transaction.atomic
     def rotate_secret(self, request: Any, host: Host, sign_out: bool) -> None:
-        Host.objects.filter(pk=host.pk).update(secret=new_secret())
+        secret = new_secret()
+        Host.objects.filter(pk=host.pk).update(secret=secret)
         Action.log(request.user, Action.Kind.CHANGE_ACCESS, host, gettext("Made a new secret"))
-        request.session[SECRET_TO_SHOW] = host.pk
+        _show_for_a_while(request, secret)
         if sign_out:
             self.sign_out(request, host, host.users.all())
 

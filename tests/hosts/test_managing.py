@@ -59,13 +59,13 @@ def test_origins_are_kept_as_a_browser_sends_them(boss):
         assert "origin" in add(boss, origins=[bad]).json()["fields"]["origins"][0], bad
 
 
-def test_the_page_shows_the_secret_once_the_tag_and_when_the_host_was_heard_from(boss):
+def test_the_page_shows_the_secret_the_tag_and_when_the_host_was_heard_from(boss):
     form = form_in(boss.get("/admin/hosts/host/add/"), "name")
     form |= {"name": "Blog", "origins": f"{ORIGIN}/，http://localhost:81\r\n"}
     first, second = (boss.post("/admin/hosts/host/add/", form, follow=True) for _ in range(2))
     host = Host.objects.get()
     assert host.origins == [ORIGIN, "http://localhost:81"]
-    assert host.secret in first.text and host.secret not in second.text
+    assert host.secret in first.text and host.secret in second.text
     assert f'/embed.js" data-host="{host.public_id}" defer' in second.text and "Not heard from" in second.text
     app(host)
     url = f"/admin/hosts/host/{host.pk}/change/"
@@ -80,12 +80,23 @@ def test_a_new_secret_is_announced_made_once_and_ends_the_old_one(boss, fields, 
     phone = app(host := steps.host())
     dialog, confirm = press(boss, host, "rotate_secret", **fields)
     assert "Tokens in use: 1" in dialog.text and Host.objects.get().secret == host.secret
-    shown = confirm().text
-    confirm()
-    assert Host.objects.get().secret in shown
+    first, second = confirm().text, confirm().text
+    assert Host.objects.get().secret in first and Host.objects.get().secret in second
     assert sign_in(assertion(host)).json()["reason"] == "forged"
     assert sign_in(assertion(Host.objects.get())).status_code == 201
     assert phone.get("/api/v1/me/").status_code == status
+
+
+def test_a_new_secret_is_shown_only_to_its_maker_and_not_for_long(boss, admin_user, monkeypatch):
+    host, other = steps.host(), Client()
+    other.force_login(admin_user)
+    url = f"/admin/hosts/host/{host.pk}/change/"
+    press(boss, host, "rotate_secret")[1]()
+    assert Host.objects.get().secret in boss.get(url).text
+    assert Host.objects.get().secret not in other.get(url).text
+    monkeypatch.setattr("readingsite.hosts.admin.SHOWN_SECONDS", 0)
+    press(other, host, "rotate_secret")[1]()
+    assert Host.objects.get().secret not in boss.get(url).text + other.get(url).text
 
 
 def test_revoking_signs_out_one_user_or_all_of_one_hosts(boss):
