@@ -26,11 +26,15 @@ def site_context(request: HttpRequest | None = None) -> dict[str, Any]:
     }
 
 
-def refusal_page(request: HttpRequest, outcome: Outcome, detail: Any = None) -> HttpResponse:
+def refusal_page(
+    request: HttpRequest, outcome: Outcome, detail: Any = None, cause: Any = None
+) -> HttpResponse:
     """Renders without the request, so it needs no session and no database."""
     if request.path.startswith("/api/"):
         return answer(outcome, detail=detail)
-    page = render_to_string("refusal.html", {**site_context(), "detail": detail or outcome.detail})
+    page = render_to_string(
+        "refusal.html", {**site_context(), "detail": detail or outcome.detail, "cause": cause}
+    )
     return HttpResponse(page, status=outcome.status)
 
 

@@ -37,7 +37,11 @@ def enter(request: Any) -> HttpResponse:
     try:
         reader = _admit(request, assertions.verify(request.GET.get("assertion", "")))
     except Refused as refusal:
-        return refusal_page(request, refusal.outcome, refusal.detail)
+        if refusal.extra.get("reason") in (None, "used"):
+            return refusal_page(request, refusal.outcome, refusal.detail)
+        # A reader sees this page, and the other cures are for the host's developer.
+        detail = _("This sign-in link does not work. Go back, reload the page and try again.")
+        return refusal_page(request, refusal.outcome, detail, cause=refusal.detail)
     if reader == request.user:
         return HttpResponseRedirect(onward)
     reader.backend = f"{__name__}.VouchedBackend"

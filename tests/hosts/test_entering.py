@@ -48,7 +48,8 @@ def test_a_link_replaces_whoever_was_signed_in(client, host, reader):
 
 def test_a_bad_link_says_why(client, host):
     assert "needs a jti" in enter(client, assertion(host)).text
-    assert "has expired" in enter(client, assertion(host, jti="a", seconds=-1)).text
+    expired = enter(client, assertion(host, jti="a", seconds=-1)).text
+    assert "<h1>This sign-in link does not work. Go back" in expired and "has expired" in expired
     assert "not a JWT" in client.get("/accounts/enter/").text
     assert not User.objects.exists()
 
