@@ -8,6 +8,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from articles import markdown
+from articles.addresses import address_key
 from articles.models import FormerSlug
 from articles.search import search
 from readingsite.core.guard.forms import ask_first
@@ -44,4 +45,9 @@ class ContentAdmin(admin.ModelAdmin):
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
         # MariaDB's default collation takes all characters beyond U+FFFF for one.
         rare = " ".join(character for character in search_term[:100] if character > "\uffff")
-        return super().get_search_results(request, search(rare, queryset), search_term)
+        found, has_repeats = super().get_search_results(request, search(rare, queryset), search_term)
+        if key := address_key(
+            search_term.strip()
+        ):  # Pasted from a browser, it may differ from the stored one.
+            found |= queryset.filter(address_key=key)
+        return found, has_repeats

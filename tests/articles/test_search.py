@@ -72,3 +72,10 @@ def test_a_search_stops_early_and_still_reaches_every_page(client, monkeypatch):
     last = client.get("/", {"q": "茶", "page": 12})
     assert "12 / 12<" in last.text
     assert list(last.context["page"]) == [oldest]
+
+
+def test_the_admins_search_finds_a_page_by_its_address_as_a_browser_shows_it(desk):
+    tea = make.article(slug="tea", original_url="https://example.com/绿茶/")
+    make.article(slug="other", original_url="https://example.com/other/")
+    pasted = "http://example.com/%E7%BB%BF%E8%8C%B6?utm_source=wechat "
+    assert list(desk.get("/admin/articles/article/", {"q": pasted}).context["cl"].result_list) == [tea]
