@@ -30,7 +30,6 @@ UNREADABLE = (
 )
 OUTCOME_OF_ERROR: dict[type[Exception], Outcome] = {
     exceptions.NotAuthenticated: Outcome.SIGN_IN,
-    exceptions.AuthenticationFailed: Outcome.SIGN_IN,
     exceptions.PermissionDenied: Outcome.FORBIDDEN,
     exceptions.NotFound: Outcome.NOT_FOUND,
     exceptions.MethodNotAllowed: Outcome.METHOD_NOT_ALLOWED,
@@ -71,6 +70,9 @@ def exception_handler(error: Exception, context: Any = None) -> HttpResponse | N
         return answer(error.outcome, detail=error.detail, **error.extra)
     if isinstance(error, exceptions.ValidationError | django_errors.ValidationError):
         return answer(Outcome.INVALID, fields=serializers.as_serializer_error(error))
+    if isinstance(error, exceptions.AuthenticationFailed):
+        detail = _("This is not a valid API token. Send a token from POST sessions/ as “Bearer …”.")
+        return answer(Outcome.SIGN_IN, detail=detail)
     if isinstance(error, UNREADABLE):
         return answer(Outcome.INVALID, fields={"body": [str(error)]})
     if isinstance(error, SQL_FAILURES):

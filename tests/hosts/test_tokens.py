@@ -171,3 +171,10 @@ def test_eight_first_visits_at_once_make_one_reader(transactional_db):
     twin = HostUser.objects.values("host_id", "subject", "subject_key").get()
     with pytest.raises(IntegrityError):
         HostUser.objects.create(reader=User.objects.create(username="twin"), **twin)
+
+
+def test_a_bearer_token_sent_as_an_api_token_is_told_the_cure(client, host):
+    token = sign_in(assertion(host)).json()["token"]
+    refusal = client.get("/api/v1/me/", headers={"Authorization": f"Token {token}"})
+    assert (refusal.status_code, refusal.json()["outcome"]) == (401, "sign_in")
+    assert "Bearer" in refusal.json()["detail"]
