@@ -94,7 +94,10 @@ def test_the_deploy_check_names_the_proxys_parameter_when_scripts_are_refused(re
     assert "script_check_enable" in error.hint
 
 
-@pytest.mark.parametrize("source", ["return nil + 1", "return (", "return redis.call('HGET')"])
+# fakeredis does not say that a wrong call came from a script, as Redis does.
+@pytest.mark.parametrize(
+    "source", ["return nil + 1", "return (", pytest.param("return redis.call('HGET')", marks=real_redis)]
+)
 def test_an_error_in_a_script_is_no_outage(source):
     with pytest.raises(ResponseError):
         redis.guarded(redis.execute)("EVAL", source, 0)

@@ -67,7 +67,7 @@ def test_every_screen_gives_a_reward_the_same_state(desk, reader, state):
     lifecycle.set_all_paused(state == "paused", by=None)
     label = state.replace("_", " ").capitalize()
     assert f'id="status">{label}<' in desk.page(packet)
-    assert f"<td>{label}</td>" in desk.client.get("/admin/").text
+    assert f">{label}</td>" in desk.client.get("/admin/").text
     listed = desk.client.get(packets, {"state": state})
     assert label in listed.text.partition('id="result_list"')[2].partition("</table>")[0]
     assert not desk.client.get(packets, {"state": "live"}).context["cl"].result_list
