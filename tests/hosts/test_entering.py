@@ -68,3 +68,8 @@ def test_a_host_can_neither_get_nor_keep_a_staff_session(client, host, promote):
     assert "/login/" in client.get("/me/coupons/").url
     assert enter(client, assertion(host, jti="b")).status_code == 403
     assert get_user(client).is_anonymous
+
+
+def test_the_greeting_uses_the_name_that_the_host_gave(client, host):
+    enter(client, assertion(host, jti="a", name="Lin"))
+    assert "signed in as Lin." in client.get("/me/coupons/").text
