@@ -1,5 +1,6 @@
 import secrets
 import string
+import unicodedata
 from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property
@@ -40,7 +41,8 @@ def new_public_id() -> str:
 
 
 def fold_passphrase(text: str) -> str:
-    return fold(text).replace(" ", "")
+    """Readers hear it, so they cannot know its punctuation."""
+    return "".join(each for each in fold(text) if unicodedata.category(each)[0] not in "PZ")
 
 
 def naming(article: Any) -> Q:

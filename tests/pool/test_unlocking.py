@@ -200,8 +200,8 @@ def say(client, reward, words):
     return client.post(route(reward), {"passphrase": words}, format="json")
 
 
-def test_a_passphrase_is_needed_in_any_case_width_or_spacing(phone):
-    reward = make.coupon(passphrase="Green Tea 绿茶")
+def test_a_passphrase_is_needed_in_any_case_width_spacing_or_punctuation(phone):
+    reward = make.coupon(passphrase="Green Tea，绿茶！")
     assert tap(phone, reward)["outcome"] == "wrong_passphrase"
     assert [say(phone, reward, words).status_code for words in ("green", None, 7, ["a"])] == [
         403,
@@ -209,7 +209,7 @@ def test_a_passphrase_is_needed_in_any_case_width_or_spacing(phone):
         400,
         400,
     ]
-    assert say(phone, reward, " ＧＲＥＥＮtea　绿 茶\u200b").json()["outcome"] == "won"
+    assert say(phone, reward, " ＧＲＥＥＮtea　绿 茶。\u200b").json()["outcome"] == "won"
     assert tap(phone, reward)["outcome"] == "already_yours"
 
 

@@ -55,6 +55,8 @@ def test_a_reader_ticks_off_a_series_types_the_passphrase_and_is_offered_more(ti
     timeline.read(4)
     expect(page.locator(".offer")).to_have_attribute("data-stage", "ready")
     timeline.open(packet)
+    ink = page.evaluate("getComputedStyle(document.body).color")
+    expect(page.locator("#passphrase")).to_have_css("color", ink)  # Not the packet's pale gold.
     for typed, answer in (("红茶", "That is not the pass-phrase."), ("绿 茶", "It's yours!")):
         page.fill("#passphrase", typed)
         page.press("#passphrase", "Enter")
