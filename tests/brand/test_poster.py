@@ -1,5 +1,6 @@
 import zxingcpp
 from PIL import Image
+from playwright.sync_api import expect
 
 from readingsite.brand.models import Brand
 from readingsite.core.channels import share_link
@@ -15,7 +16,13 @@ def test_the_saved_poster_has_the_brand_and_a_code_that_leads_to_the_channel(liv
     )
     link = share_link(article.get_absolute_url(), "地铁海报")
     sign_in(page, editor, live_server.url)
-    page.goto(f"{live_server.url}/admin/articles/article/{article.pk}/share/?ch=地铁海报")
+    page.goto(f"{live_server.url}/admin/articles/article/{article.pk}/share/")
+    expect(page.locator("#save-poster")).to_be_visible()
+    page.fill("#channel", "地铁海报")
+    expect(page.locator("#save-poster")).to_be_hidden()  # Its code has no channel yet.
+    expect(page.locator("#channel-waits")).to_be_visible()
+    with page.expect_navigation():
+        page.press("#channel", "Enter")
     posters = []
     for language in ("en", "zh-hans"):
         page.select_option("#poster-language", language)

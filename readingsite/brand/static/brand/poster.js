@@ -80,6 +80,12 @@
     }
   }
 
+  // Otherwise a poster could go to print with a code that lacks the channel typed beside it.
+  find("channel").oninput = ({ target }) => {
+    const waits = target.value.trim() != target.defaultValue;
+    find("channel-waits").hidden = !waits;
+    for (const id of ["share-link", "qr-code", "save-qr-code", "poster", "save-poster"]) find(id).style.visibility = waits ? "hidden" : "";
+  };
   find("poster-language").onchange = show;
   show();
 })();
