@@ -16,11 +16,19 @@ from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminT
 from articles.covers import CoverField
 from readingsite.campaigns import admin_figures, budget, checks
 from readingsite.campaigns.models import MOST_PLANS, Campaign, Plan
+from readingsite.core.folding import tidy
 from readingsite.core.guard.forms import ask_first
 from readingsite.core.outcomes import Refused
 
 SLUG_TAKEN = _("Another campaign has this address.")
 MONEY_AND_DAYS = {"starts_on", "ends_on", "budget_fen"}
+
+
+class TypedTimeField(forms.TimeField):
+    """A Chinese keyboard types a full-width colon."""
+
+    def to_python(self, value: Any) -> Any:
+        return super().to_python(tidy(value) if isinstance(value, str) else value)
 
 
 class PlanForm(forms.ModelForm):
@@ -34,6 +42,7 @@ class PlanForm(forms.ModelForm):
     DAILY_ONLY = ("at", "first_day", "last_day")
 
     class Meta:
+        field_classes = {"at": TypedTimeField}
         widgets = {"shops": UnfoldAdminCheckboxSelectMultipleWidget}
         help_texts = {
             "stock": _("Of each reward that it makes."),
@@ -71,6 +80,8 @@ class PlanForm(forms.ModelForm):
             values |= dict.fromkeys(self.DAILY_ONLY)
         if values.get("kind") == Plan.Kind.PACKET and values.get("total_fen", 0) is None:
             self.add_error("total_fen", _("Say how much each packet holds."))
+        if values.get("min_read_seconds") and not (values.get("articles", True) or values.get("any_article")):
+            self.add_error("articles", _("Choose the articles to read, or turn on “Any article counts”."))
         self.instance.links = {name: list(values.get(name, ())) for name in ("articles", "shops")}
         return values
 
@@ -186,6 +197,13 @@ class CopyForm(BaseDialogForm):
     starts_on = forms.DateField(
         label=_("The copy's first day"), widget=UnfoldAdminTextInputWidget(attrs={"type": "date"})
     )
+
+    subject: Campaign
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        day = max(self.subject.ends_on, timezone.localdate()) + timedelta(days=1)
+        self.initial |= {"slug": f"{self.subject.slug[:69]}-{day}", "starts_on": day.isoformat()}
 
     def clean_slug(self) -> str:
         if Campaign.objects.filter(slug__iexact=self.cleaned_data["slug"]).exists():

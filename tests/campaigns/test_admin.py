@@ -55,6 +55,26 @@ def test_a_week_is_set_up_on_one_screen_and_costed_before_it_is_published(desk):
     assert week.state == "scheduled"
 
 
+def test_a_plan_takes_a_full_width_time_and_says_how_to_count_any_article(desk):
+    evening = {"title": "Evening", "at": "２０：00", "total_fen": "10", "min_read_seconds": "300"}
+    assert "or turn on “Any article counts”" in text(new(desk, evening))
+    new(desk, evening | {"any_article": "on"})
+    assert Campaign.objects.get().plans.get().at.hour == 20
+
+
+def test_a_passphrase_of_punctuation_alone_is_refused(desk):
+    page = new(desk, {"title": "Live", "total_fen": "10", "passphrase": "？！"})
+    assert "nothing that a reader could type" in text(page) and not Campaign.objects.exists()
+
+
+def test_a_copy_is_offered_the_days_that_follow(desk):
+    week = campaign()
+    confirm(desk, week, "copy")
+    copy = Campaign.objects.exclude(pk=week.pk).get()
+    assert (copy.starts_on - week.ends_on).days == 1
+    assert copy.slug == f"{week.slug}-{copy.starts_on}"
+
+
 def test_a_plan_that_cannot_work_comes_back_with_the_cause_and_the_typing(desk):
     streak = {"repeat": "once", "any_article": "on", "min_read_seconds": "60", "streak_days": "8"}
     page = new(desk, {"title": "Long", "total_fen": "10", **streak}, {"title": "Thin", "total_fen": "0.04"})
