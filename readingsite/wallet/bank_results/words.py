@@ -29,7 +29,7 @@ WHY = r"([:(,](?P<why>.*?)\)?)?"
 ACCEPTED = "已(受理|提交)|(受理|提交)成功"
 # Whole words only: 受理成功 means that the bank has the order, and 不成功 ends like 成功.
 VERDICTS = {
-    Verdict.PAID: f"{DEED}成功|已(支付|付款|到账|入账|打款|发放)|paid|success(ful)?|succeeded|completed",
+    Verdict.PAID: f"{DEED}成功|已(支付|付款?|[转到入]账|打款|发放)|paid|success(ful)?|succeeded|completed",
     Verdict.FAILED: f"({DEED}(失败|失敗|不成功)|已?退[票汇回]|fail(ed|ure)?|rejected|returned){WHY}",
     Verdict.PENDING: f"|(银行)?{DEED}中|待(处理|支付|付款|审核)|{ACCEPTED}|pending|processing|in progress",
 }

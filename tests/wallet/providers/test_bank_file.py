@@ -56,6 +56,11 @@ def test_each_form_gives_the_same_lines(name):
     assert read(FILES[name]) == (EXPECTED, [])
 
 
+@pytest.mark.parametrize("word", ["已付", "已付款", "已转账"])
+def test_the_words_that_people_type_for_paid_are_understood(word):
+    assert read(f"单号,金额,状态\n{A},1,{word}") == ([(A, 100, "paid", "")], [])
+
+
 @pytest.mark.parametrize(
     ("word", "verdict"),
     [("不成功", "failed"), ("受理成功", "pending"), ("处理中", "pending"), ("", "pending")],
