@@ -24,7 +24,7 @@ def test_a_visitor_who_signs_up_returns_to_the_article(live_server, page):
     page.click("main >> text=Sign up")
     page.fill("[name=username]", "读者甲")
     page.fill("[name=password1]", PASSWORD)
-    page.click("main button")
+    page.click("main button.button")
     page.wait_for_url(url)
     assert User.objects.values_list("username", "signup_channel").get() == ("读者甲", "poster")
     page.click("summary")

@@ -80,5 +80,5 @@ def test_a_second_tap_does_not_cut_off_the_answer_to_a_change_of_password(live_s
         page.fill(f"[name={name}]", text)
     page.evaluate("addEventListener('submit', event => (window.stopped ??= []).push(event.defaultPrevented))")
     tap_twice = "button => { button.click(); button.click(); return window.stopped }"
-    assert page.eval_on_selector("main button", tap_twice) == [False, True]
+    assert page.eval_on_selector("main button.button", tap_twice) == [False, True]
     page.wait_for_selector("text=Password successfully changed")

@@ -17,7 +17,7 @@ def test_seconds_read_rise_in_the_admin_and_a_flush_saves_the_same_seconds(new_s
     desk.goto(f"{site.url}/admin/articles/article/add/")
     desk.fill("[name=login]", editor.username)
     desk.fill("[name=password]", PASSWORD)
-    desk.click("main button")
+    desk.click("main button.button")
     desk.wait_for_url(f"{site.url}/admin/articles/article/add/", wait_until="networkidle")
     desk.locator("[name=title]").press_sequentially("绿茶 Tea")
     expect(desk.locator("[name=slug]")).to_have_value("绿茶-tea")

@@ -37,7 +37,7 @@ def test_a_visitor_reads_signs_up_and_wins_a_packet_and_a_coupon(webkit):
     webkit.tap("#grab")
     webkit.fill("[name=username]", "new-reader")
     webkit.fill("[name=password1]", PASSWORD)
-    webkit.tap("main form button")
+    webkit.tap("main form button.button")
     webkit.text("#reader-name", "new-reader")
     webkit.tap("#grab")
     amount = webkit.text("#prize")

@@ -150,7 +150,7 @@ def test_another_tab_forgets_a_reader_who_signs_out_even_offline(timeline, reade
     timeline.hide()
     tab = timeline.context.new_page()
     tab.goto(f"{timeline.url}/accounts/logout/")
-    tab.click("main button")
+    tab.click("main button.button")
     tab.wait_for_url(f"{timeline.url}/")
     timeline.context.set_offline(True)
     timeline.show()

@@ -76,7 +76,7 @@ def test_a_visitor_who_signs_in_in_another_tab_goes_on_with_the_new_token(timeli
     tab.goto(timeline.url + "/accounts/login/")
     tab.fill("[name=login]", reader.username)
     tab.fill("[name=password]", PASSWORD)
-    tab.click("main button")
+    tab.click("main button.button")
     tab.wait_for_url(timeline.url + "/")
     tab.close()
     asked = timeline.record("request")

@@ -1,12 +1,13 @@
 import pytest
 from django.core.management import call_command
+from django.utils import timezone
 
 from articles.models import Article
-from articles.reading.live_time import seconds_read
 from coupons.models import Redemption
 from readingsite.accounts.models import User
 from readingsite.demo.samples import add_samples
 from readingsite.pool.models import Reversal, Reward, Unit
+from readingsite.pool.unlocking import check_reading
 from readingsite.wallet.models import Withdrawal
 from tests.support.browser import DESKTOP, sign_in
 
@@ -21,7 +22,7 @@ def test_the_sample_history_is_marked_complete_and_passes_the_audit(admin_client
     assert set(Withdrawal.objects.values_list("state", flat=True)) == by_file
     assert Reversal.objects.exists() and Redemption.objects.exclude(rolled_back_at=None).exists()
     for unit in Unit.objects.filter(state="won", reward__min_read_seconds__gt=0)[::20]:
-        assert seconds_read(unit.reward.article_id, reader_id=unit.reader_id) >= unit.reward.min_read_seconds
+        check_reading(unit.reward, unit.reader_id, timezone.now())  # It refuses if too little was read.
     articles = [f"articles/{article.pk}/" for article in Article.objects.filter(external_url="")]
     rewards = [f"rewards/{reward.pk}/" for reward in Reward.objects.all()]
     for path in ["articles/", "rewards/", "books/", *articles, *rewards]:
