@@ -12,4 +12,5 @@ HELP = _(
 
 class CoverField(PictureField):
     def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**kwargs | {"width": WIDTH, "help_text": HELP})
+        kwargs.update(width=WIDTH, help_text=HELP)
+        super().__init__(**kwargs)

@@ -122,7 +122,7 @@ class CouponAdmin(RewardAdmin):
     actions_detail = ["upload_codes", "change_stock", "add_shops", *RewardAdmin.actions_detail]
     OFFERED = RewardAdmin.OFFERED | {"change_stock": Coupon.RUNNING}
 
-    def get_fieldsets(self, request: HttpRequest, obj: Coupon | None = None) -> Any:
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         any_shop = Shop.objects.exists()
         return [part for part in super().get_fieldsets(request, obj) if any_shop or part is not SHOPS]
 

@@ -253,7 +253,7 @@ class Plan(models.Model):
 
 # Losing one unnoticed would shorten a series, or let every shop take a coupon.
 for _link, _name in ((Plan.articles, "article"), (Plan.shops, "shop")):
-    _link.through._meta.get_field(_name).remote_field.on_delete = models.PROTECT  # type: ignore[attr-defined]
+    _link.through._meta.get_field(_name).remote_field.on_delete = models.PROTECT  # type: ignore[union-attr]
 
 
 class Minted(models.Model):

@@ -58,7 +58,7 @@ def prune() -> int:
     """Deletes old tokens and used links, a few at a time so that no sign-in waits."""
     deleted = 0
     for rows in (BearerToken.objects, UsedLink.objects):
-        old = rows.filter(expires_at__lt=timezone.now() - KEPT_FOR).values_list("pk", flat=True)
+        old: Any = rows.filter(expires_at__lt=timezone.now() - KEPT_FOR).values_list("pk", flat=True)
         while some := list(old[:PRUNED_AT_ONCE]):
             deleted += rows.filter(pk__in=some).delete()[0]
     return deleted

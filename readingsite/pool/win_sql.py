@@ -1,7 +1,7 @@
 """A winner's three statements. They are written out because building them cost more than running them."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.db import IntegrityError, connection
 from django.utils import timezone
@@ -95,7 +95,7 @@ def take(
     place_at_address: int | None = None,
 ) -> bool:
     """In autocommit, on a row that no other winner touches. False unless it is free and the keys allow."""
-    values = [reader_id, stored_time(now), _day(now), place, channel, address, place_at_address]
+    values: list[Any] = [reader_id, stored_time(now), _day(now), place, channel, address, place_at_address]
     try:
         with connection.cursor() as cursor:
             cursor.execute(TAKE, [*values, unit_id, reward_id])
