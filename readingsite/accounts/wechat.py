@@ -30,6 +30,10 @@ def new_username() -> str:
     return f"wx{secrets.token_hex(6)}"
 
 
+def has_wechat(user: Any) -> bool:
+    return user.is_authenticated and bool(openid_of(user) or has_unionid(user))
+
+
 class WeChatApi(WeixinOAuth2Adapter):
     def complete_login(self, request: HttpRequest, app: Any, token: Any, **kwargs: Any) -> Any:
         """allauth's own fails on an `errcode` answer, and on a nickname whose encoding was declared."""
@@ -84,11 +88,7 @@ class SocialAdapter(DefaultSocialAccountAdapter):
             sociallogin.lookup()
         if sociallogin.is_existing:
             User.objects.filter(pk=sociallogin.user.pk).update(nickname=_nickname(sociallogin))
-        elif (
-            sociallogin.state.get("process") == "connect"
-            and user.pk
-            and (openid_of(user) or has_unionid(user))
-        ):
+        elif sociallogin.state.get("process") == "connect" and has_wechat(user):
             messages.error(request, _("This account is already connected to another WeChat account."))
             raise ImmediateHttpResponse(redirect("socialaccount_connections"))
 

@@ -35,8 +35,8 @@ def breaches() -> Iterator[str]:
     capped = held.filter(reward__wins_per_address__gt=0, address__isnull=False)
     crowds = capped.values("reward__public_id", "address").annotate(units=Count("pk"), cap=Max(CAP))
     for over in crowds.filter(units__gt=F("cap")):
-        reward = over["reward__public_id"]
-        yield f"reward {reward}: {over['units']} wins at one address, over its {over['cap']}"
+        public_id = over["reward__public_id"]
+        yield f"reward {public_id}: {over['units']} wins at one address, over its {over['cap']}"
     for pk in capped.exclude(place_at_address__range=(1, F(CAP))).values_list("pk", flat=True):
         yield f"unit {pk}: has no place under its reward's cap for one address"
     won = Q(state=Unit.State.WON)

@@ -35,7 +35,7 @@ def test_the_page_follows_a_reader_through_the_days(timeline, reader):
 
     # The page turns over by itself, and waits for the day's rewards to be made.
     timeline.sleep(120)
-    timeline.wait(12)
+    timeline.wait(17)  # Pages spread their asking over 16 seconds.
     expect(page.locator(".hero")).to_contain_text("Day 1 of 7")
     minting.mint_due()
     timeline.sleep(30)
