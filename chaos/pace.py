@@ -23,7 +23,7 @@ def quicken() -> None:
     waits: dict[str, Any] = {"RETRY_SECONDS": [1] * 10_000, "LEAST_REST_SECONDS": 1, "MOST_REST_SECONDS": 1}
     patch.multiple(sending, TAKEN_SECONDS=5, **waits).start()
     patch.object(send_payouts.Command, "pause_seconds", 0.3).start()
-    patch.multiple(transfers, LEASE_SECONDS=2, LATEST_ASK_SECONDS=1).start()
+    patch.multiple(transfers, LEASE_SECONDS=2, LATEST_ASK_SECONDS=1, REFUSED_RESEND_SECONDS=1).start()
     patch.multiple(pacing, EMPTY_RETRY_SECONDS=1, SLOW_DOWN_SECONDS=0.2).start()
 
 

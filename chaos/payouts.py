@@ -41,7 +41,6 @@ class Payouts:
         self.kills: list[str] = []
         for reader in self.winners["wechat"]:
             SocialAccount.objects.create(user_id=reader.pk, provider="weixin", uid=f"openid{reader.pk}")
-        stack.alipay.keeps_refused_bills = True  # Or the bill would wait for finance.
         stack.alipay.bad_payees.add(payee_of(self.winners["alipay"][-1]))
         stack.wechat_pay.bad_openids.add(f"openid{self.winners['wechat'][-1].pk}")
         everyone = [*self.winners["alipay"], *self.winners["wechat"]]
@@ -116,6 +115,7 @@ class Payouts:
             stand_in.mishaps.clear()
             stand_in.balance_fen = PLENTY_FEN
         self.stack.alipay.pays_at_once, self.stack.wechat_pay.repeat = True, "no_package"
+        self.stack.alipay.keeps_refused_bills = True  # Or a refused bill would wait for finance.
         collectors = {reader.pk: reader for reader in self.winners["wechat"]}
 
         def is_drained() -> bool:
