@@ -42,6 +42,7 @@ def add_history() -> None:
         plan.minted.create(day=day, reward=reward)
     add_redemptions(dice, [reward for reward in rewards if isinstance(reward, Coupon)])
     add_payments(readers, today)
+    _add_farm(joined=midnight(today) - timedelta(hours=9))
     update_reports()
 
 
@@ -56,6 +57,12 @@ def _add_readers(dice: random.Random, joined: datetime) -> list[User]:
         for name in names
     )
     return list(User.objects.filter(username__in=names).order_by("pk"))
+
+
+def _add_farm(joined: datetime) -> None:
+    """A burst of sign-ups for the page of suspected farms, from an address that is reserved for examples."""
+    alike = {"password": make_password(None), "date_joined": joined, "signup_address": "192.0.2.1"}
+    User.objects.bulk_create(User(username=f"sample-reader-farm-{n}", **alike) for n in range(1, 13))
 
 
 def _rewards(articles: list[Article], today: date) -> list[Reward]:

@@ -18,6 +18,7 @@ def test_the_sample_history_is_marked_complete_and_passes_the_audit(admin_client
     for user in User.objects.filter(is_staff=False):
         assert user.username.startswith("sample-reader-") and not user.has_usable_password()
     assert all(reward.title.startswith(("Sample", "示例")) for reward in Reward.objects.all())
+    assert "sample-reader-farm-12" in admin_client.get("/admin/accounts/user/farms/").text
     by_file = {"requested", "batched", "paid", "failed", "rejected"}
     assert set(Withdrawal.objects.values_list("state", flat=True)) == by_file
     assert Reversal.objects.exists() and Redemption.objects.exclude(rolled_back_at=None).exists()
