@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from allauth.account import views
+from allauth.account import forms, views
 from allauth.account.adapter import get_adapter
 from allauth.account.utils import perform_login
 from django.contrib import messages
@@ -16,6 +16,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 
+from readingsite.accounts import phones
 from readingsite.accounts.adapter import recent_proofs
 from readingsite.accounts.models import NAME_TAKEN, User
 from readingsite.accounts.ways_in import View
@@ -28,6 +29,18 @@ def entrance(view: View) -> View:
     """Signing in changes the CSRF token, so a second tap has a stale one. allauth only redirects it."""
     protected = csrf_protect(view)
     return csrf_exempt(lambda request: (view if request.user.is_authenticated else protected)(request))
+
+
+class NameOrNumberForm(forms.LoginForm):
+    def user_credentials(self) -> dict[str, Any]:
+        """A phone number stands for its account's name, which a reader who came by phone never chose."""
+        credentials = super().user_credentials()
+        typed = self.cleaned_data["login"]
+        if (phone := phones.stored_form(typed)) and not User.objects.named(typed):
+            owner = User.objects.filter(phone=phone).first()
+            # A stranger's number also gets one limit on wrong passwords, under what cannot be a name.
+            credentials["username"] = owner.username if owner else f"phone:{phone}"
+        return credentials
 
 
 class SignUp(views.SignupView):
@@ -69,6 +82,6 @@ class ChangePassword(views.PasswordChangeView):
         return redirect(self.get_success_url())
 
 
-login = entrance(views.login)
+login = entrance(views.LoginView.as_view(form_class=NameOrNumberForm))
 signup = entrance(SignUp.as_view())
 password_change = ChangePassword.as_view()

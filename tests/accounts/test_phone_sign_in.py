@@ -199,3 +199,21 @@ def test_aliyuns_refusal_is_logged_without_the_number_and_can_be_retried(
 def test_a_malformed_sms_url_is_named(url):
     assert "must look like" in sms.fault_in(url)
     assert sms.fault_in(sms.ALIYUN_FORM) is None
+
+
+def test_the_password_form_takes_the_number_unless_it_is_a_username(reader):
+    give_phone(reader)
+    assert signs_in_as("138 0013 8000") == signs_in_as(NUMBER) == reader.username
+    assert not signs_in_as(NUMBER, "wrong")
+    User.objects.create_user(NUMBER, password=PASSWORD)
+    assert signs_in_as(NUMBER) == NUMBER
+
+
+@pytest.mark.parametrize("is_member", [True, False])
+def test_every_spelling_of_a_number_shares_one_limit_on_wrong_passwords(client, reader, is_member):
+    if is_member:
+        give_phone(reader)
+    for cut in range(1, 7):
+        typed = f"{NUMBER[:cut]}-{NUMBER[cut:]}"
+        page = client.post("/accounts/login/", {"login": typed, "password": "wrong"})
+    assert page.context["form"].has_error("__all__", "too_many_login_attempts")
