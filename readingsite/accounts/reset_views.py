@@ -57,12 +57,13 @@ class FollowLink(views.PasswordResetFromKeyView):
 
 
 def _last_step(view: View, state: str) -> View:
-    """A second tap comes signed in, with a stale CSRF token and nothing left to do."""
+    """A second tap comes signed in, with a stale CSRF token and nothing left to do. So does Back."""
 
     @never_cache
     @csrf_exempt
     def step(request: HttpRequest, **parts: str) -> HttpResponse:
-        if request.method == "POST" and request.user.is_authenticated and state not in request.session:
+        opens_a_link = request.method == "GET" and "key" in parts
+        if not opens_a_link and request.user.is_authenticated and state not in request.session:
             return redirect("/")
         return csrf_protect(view)(request, **parts)
 

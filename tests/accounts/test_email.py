@@ -95,3 +95,7 @@ def test_what_email_url_turns_into(url, expected):
     values = "s.EMAIL_USE_TLS, s.EMAIL_PORT, s.DEFAULT_FROM_EMAIL, s.EMAIL_FILE_PATH"
     show = f"import json; from django.conf import settings as s; print(json.dumps([{values}]))"
     assert json.loads(manage_with({"EMAIL_URL": url}, "shell", "-v0", "-c", show).stdout) == expected
+
+
+def test_back_after_a_reset_does_not_say_that_it_failed(reader, mailbox):
+    assert client_of(reader).get("/accounts/password/reset/complete/").url == "/"
