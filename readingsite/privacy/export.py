@@ -23,7 +23,7 @@ from readingsite.hosts.models import BearerToken, HostUser
 from readingsite.pool.models import Reversal, Unit
 from readingsite.privacy.models import Consent
 from readingsite.wallet.balance import balance_fen
-from readingsite.wallet.models import Payee, Withdrawal
+from readingsite.wallet.models import Dismissal, Payee, Withdrawal
 
 ACCOUNT = (
     "username nickname first_name last_name phone email is_verified is_frozen is_active "
@@ -78,6 +78,7 @@ def everything(reader: User) -> dict[str, Any]:
             "id=bill_number amount_fen method payee real_name state reason requested_at settled_at",
         ),
         "payees": (Payee.objects.filter(reader=pk), "name is_wechat bound_at"),
+        "dismissed_suspicions": (Dismissal.objects.filter(reader=pk), "sign covers_until"),
         "events": (Event.objects.filter(reader=pk), "type happened_at data"),
         "actions_on_the_account": (actions_on(User(pk=pk)), "kind done_at detail"),
         "actions_by_the_account": (Action.objects.filter(actor=pk), "kind done_at"),
