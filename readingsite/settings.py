@@ -59,7 +59,8 @@ CSRF_TRUSTED_ORIGINS = [SITE_URL]
 TRUSTED_PROXIES = ALLAUTH_TRUSTED_PROXY_COUNT = env.int("TRUSTED_PROXIES", 0)
 HTTPS = _site.scheme == "https"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = HTTPS
-# allauth has conditional unique keys on e-mail addresses, which MySQL skips. Adding an address checks.
+# allauth has conditional unique keys on e-mail addresses and authenticators, which MySQL skips.
+# Adding either checks first.
 SILENCED_SYSTEM_CHECKS = ["models.W036"]
 # Django's default turns off the back-forward cache on older iOS, and time on an external article with it.
 SECURE_CROSS_ORIGIN_OPENER_POLICY = None

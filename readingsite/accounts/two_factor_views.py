@@ -7,18 +7,19 @@ from allauth.mfa.recovery_codes import views as recovery_views
 from allauth.mfa.totp import views as totp_views
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from readingsite.accounts.models import Action
+from readingsite.accounts.models import Action, User
 from readingsite.accounts.password_views import entrance
 from readingsite.accounts.two_factor import app_of, note_proof
 from readingsite.accounts.ways_in import View
 from readingsite.core.outcomes import Outcome
 from readingsite.core.pages import qr_code, refusal_page
+from readingsite.core.sql import lock_in_order
 
 
 class StartApp(totp_views.ActivateTOTPView):
@@ -34,13 +35,13 @@ class StartApp(totp_views.ActivateTOTPView):
         context = super().get_context_data(**kwargs)
         return context | {"qr_code": qr_code(context["totp_url"])}  # allauth's is black on a dark page.
 
+    @transaction.atomic
     def form_valid(self, form: Any) -> HttpResponse:
-        try:
-            with transaction.atomic():
-                response = super().form_valid(form)
-                Action.log(self.request.user, Action.Kind.START_TWO_FACTOR, self.request.user)
-        except IntegrityError:
+        lock_in_order(User, [self.request.user.pk])  # MySQL skips allauth's key of one app to an account.
+        if app_of(self.request.user):
             return redirect("mfa_index")
+        response = super().form_valid(form)
+        Action.log(self.request.user, Action.Kind.START_TWO_FACTOR, self.request.user)
         note_proof(self.request, self.request.user)
         return response
 

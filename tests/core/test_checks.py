@@ -76,7 +76,7 @@ def test_the_silenced_warning_hides_no_unique_key_of_ours_that_mysql_would_skip(
         for key in model._meta.constraints
         if isinstance(key, UniqueConstraint) and key.condition
     }
-    assert skipped == {"account.EmailAddress"}
+    assert skipped == {"account.EmailAddress", "mfa.Authenticator"}  # Both are allauth's.
 
 
 @pytest.mark.real_servers
