@@ -124,7 +124,7 @@ class CouponAdmin(RewardAdmin):
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         any_shop = Shop.objects.exists()
-        return [part for part in super().get_fieldsets(request, obj) if any_shop or part is not SHOPS]
+        return [part for part in super().get_fieldsets(request, obj) if any_shop or part != SHOPS]
 
     @display(description=_("Discount"))
     def worth(self, coupon: Coupon) -> str:
