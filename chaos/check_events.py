@@ -35,17 +35,18 @@ def _told(event: dict[str, Any]) -> Deed:
 
 
 def check(listeners: Listeners, tables: Tables, found: Findings) -> None:
-    done, repeats = Counter(_done(tables)), 0
+    done, repeats, lost = Counter(_done(tables)), 0, 0
     heard = {name: receiver.got for name, receiver in listeners.receivers.items()}
     for name, events in (heard | {"the feed": listeners.followed}).items():
         by_id = {event["id"]: event for event in events}
         told = Counter(map(_told, by_id.values()))
         repeats += len(events) - len(by_id)
+        lost += (done - told).total()
         found.breaches += [f"LOST event: {name} never had {deed}" for deed in done - told]
         found.breaches += [f"FALSE event: {name} had {deed}" for deed in told - done]
     ids = [event["id"] for event in listeners.followed]
     found.require(ids == sorted(set(ids)), "The feed repeated an event, or gave one out of order")
     found.notes.append(
-        f"Events: {done.total():,} of {len({deed[0] for deed in done})} types, {repeats} received twice; "
-        f"{listeners.rolled_back} payments were rolled back"
+        f"Events: {done.total():,} of {len({deed[0] for deed in done})} types, {lost} lost, "
+        f"{repeats} received twice; {listeners.rolled_back} payments were rolled back"
     )

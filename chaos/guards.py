@@ -42,6 +42,7 @@ def _webhook_retry() -> None:
     from readingsite.events.posting import Answer
 
     Answer.is_accepted = property(lambda answer: True)  # type: ignore[method-assign, assignment]
+    Answer.ends_turn = property(lambda answer: False)  # type: ignore[method-assign, assignment]
 
 
 def _unknown_result() -> None:
