@@ -1,4 +1,4 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.db.models.signals import post_migrate, post_save
 from django.utils.translation import gettext_lazy as _
 
@@ -13,4 +13,5 @@ class AccountsConfig(AppConfig):
         from readingsite.accounts.verification import note_wechat
 
         post_migrate.connect(create_roles, sender=self)
-        post_save.connect(note_wechat, sender="socialaccount.SocialAccount")
+        if apps.is_installed("allauth.socialaccount"):
+            post_save.connect(note_wechat, sender="socialaccount.SocialAccount")
