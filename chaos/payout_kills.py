@@ -12,7 +12,7 @@ from chaos.payouts import Payouts
 from chaos.tables import Tables
 from tools import seed
 from tools.servers import Server, wait_until
-from tools.stand_ins.server import Incoming, Mishap, StandIn
+from tools.stand_ins.server import Incoming, StandIn
 
 MOMENTS = ("before", "after")
 
@@ -43,7 +43,7 @@ def _has_result(payouts: Payouts, bill: str) -> bool:
 def _alipay(payouts: Payouts, payer: Server) -> None:
     alipay, reader = payouts.stack.alipay, payouts.winners["alipay"][0]
     # First an answer that is lost after paying, which a sender that lives must not take for a failure.
-    alipay.mishaps.append(Mishap.LOSE_ANSWER)
+    alipay.watch = _lose_transfers_answer
     wait_until(partial(_has_result, payouts, _approved(payouts, reader)), "a result after a lost answer")
     payer.kill()
     bill = _approved(payouts, reader)
@@ -53,6 +53,12 @@ def _alipay(payouts: Payouts, payer: Server) -> None:
             payouts.kills.append(f"{moment} Alipay's {call}")
     payer.start()
     wait_until(partial(_has_result, payouts, bill), "a result from Alipay after the kills")
+
+
+def _lose_transfers_answer(moment: str, request: Incoming) -> None:
+    """Not as a mishap for the next call, which may be a query."""
+    if moment == "after" and _body_has("transfer", request):
+        raise ConnectionAbortedError
 
 
 def _wechat(payouts: Payouts) -> None:
