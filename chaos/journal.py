@@ -74,9 +74,9 @@ class Journal:
         with ThreadPoolExecutor() as threads:
             return list(threads.map(self.send, (first, second), self.ports))
 
-    def insist(self, request: Request) -> Call:
+    def insist(self, request: Request, port: int | None = None) -> Call:
         def known() -> Call | None:
-            call = self.send(request)
+            call = self.send(request, port)
             return None if call.outcome in UNKNOWN else call
 
         return wait_until(known, f"an answer from {request.route}")

@@ -31,8 +31,8 @@ def kill_around_each_call(payouts: Payouts) -> None:
 def _approved(payouts: Payouts, reader: seed.Reader) -> str:
     """Through the web server that is not being killed."""
     journal = payouts.journal
-    bill: str = journal.send(payouts.asking(reader, 123), journal.ports[1]).answer["id"]
-    journal.send(payouts.approving(bill), journal.ports[1])
+    bill: str = journal.insist(payouts.asking(reader, 123), journal.ports[1]).answer["id"]
+    journal.insist(payouts.approving(bill), journal.ports[1])
     return bill
 
 
@@ -72,8 +72,8 @@ def _wechat(payouts: Payouts) -> None:
 
     # The first loses its package in the kills, and so is cancelled. The second is confirmed.
     lost, confirmed = _approved(payouts, reader), _approved(payouts, reader)
-    collect(confirmed)
-    wechat_pay.confirm(confirmed)
+    # If the crowd last met an empty balance, collecting is refused for a while.
+    wait_until(partial(payouts.collect_and_confirm, reader, confirmed), "a transfer to confirm")
     for call, bill, ending in (
         ("create", lost, "bills"),
         ("cancel", lost, "cancel"),

@@ -64,7 +64,7 @@ class Payouts:
     def withdraw(self, dice: random.Random) -> None:
         """Finance approves it twice at once, or just as its reader cancels."""
         method = dice.choice(list(self.winners))
-        reader = dice.choice(self.winners[method])
+        reader = dice.choice(self.winners[method][1:])  # The first keeps their money for the kills.
         if (call := self.journal.send(self.asking(reader, dice.randint(100, 199)))).succeeded:
             bill = call.answer["id"]
             rival = self.step("cancel", reader, bill) if dice.random() < 0.3 else self.approving(bill)
