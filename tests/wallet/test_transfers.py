@@ -154,4 +154,15 @@ def test_calls_are_spaced_by_the_rate(alipay, settings, clock, monkeypatch):
     for each in make.readers(3):
         by_provider(each)
     work()
-    assert [(turn - turns[0]).total_seconds() for turn in turns] == [0, 0.25, 0.5]
+    assert [(turn - turns[0]).total_seconds() for turn in turns] == [0, 0.3, 0.6]
+
+
+def test_callers_who_missed_their_turns_do_not_call_at_once(settings, clock, monkeypatch):
+    settings.PAYOUT_RATE, calls = 4, []
+    monkeypatch.setattr(pacing.time, "sleep", clock.shift)
+    turns = [pacing.book_turn(pacing.lock_queue("alipay")) for _ in range(5)]
+    clock.shift(2)
+    for turn in turns:
+        pacing.keep_turn("alipay", turn)
+        calls.append(timezone.now())
+    assert (calls[-1] - calls[0]).total_seconds() > 1

@@ -15,6 +15,9 @@ logger = logging.getLogger(__name__)
 
 EMPTY_RETRY_SECONDS = 10
 SLOW_DOWN_SECONDS = 1
+# A call may start this long after its turn. It may take as long again to arrive, and still crowd no second.
+LATE = timedelta(milliseconds=100)
+MOST_MISSED_TURNS = 3
 
 
 def lock_queue(method: str) -> ProviderQueue:
@@ -25,7 +28,7 @@ def lock_queue(method: str) -> ProviderQueue:
 def book_turn(queue: ProviderQueue) -> datetime:
     """The moment at which the caller may make one call. The caller holds the queue's lock."""
     turn = max(timezone.now(), queue.next_call_at)
-    queue.next_call_at = turn + timedelta(seconds=1 / settings.PAYOUT_RATE)
+    queue.next_call_at = turn + (timedelta(seconds=1) + 2 * LATE) / settings.PAYOUT_RATE
     queue.save()
     return turn
 
@@ -34,8 +37,17 @@ def wait_for(turn: datetime) -> None:
     time.sleep(max(0, (turn - timezone.now()).total_seconds()))
 
 
+def keep_turn(method: str, turn: datetime) -> None:
+    """Callers who were held up take later turns, or they would all call at once."""
+    wait_for(turn)
+    for _ in range(MOST_MISSED_TURNS):
+        if timezone.now() - turn <= LATE:
+            return
+        wait_for(turn := _book(method))
+
+
 def take_turn(method: str) -> None:
-    wait_for(_book(method))
+    keep_turn(method, _book(method))
 
 
 @retry_deadlocks

@@ -89,7 +89,7 @@ def _send(row: Withdrawal, provider: Provider, *, after_sends: int) -> Answer | 
     if booked is None:
         return None
     turn, start_by = booked
-    pacing.wait_for(turn)
+    pacing.keep_turn(row.method, turn)
     if timezone.now() > start_by:  # This process stood still, and others may have moved on.
         return None
     answer = provider.send(providers.Transfer(row.bill_number, row.amount_fen, row.payee, row.real_name))
