@@ -1,6 +1,5 @@
 """Earlier versions of the code, from git."""
 
-import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -15,4 +14,4 @@ def git(*arguments: str) -> str:
 def unpack(commit: str, folder: Path) -> None:
     with tempfile.NamedTemporaryFile(suffix=".tar") as archive:
         git("archive", f"--output={archive.name}", commit)
-        shutil.unpack_archive(archive.name, folder, filter="data")
+        subprocess.run(["tar", "-xf", archive.name, "-C", folder], check=True)
