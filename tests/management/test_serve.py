@@ -1,11 +1,14 @@
 import os
 import signal
+from contextlib import nullcontext
 from http.client import HTTPConnection
 
 import pytest
 from django.conf import settings
 from django.core.management import CommandError, call_command
 
+from readingsite.generated import free_port
+from readingsite.management.commands import serve
 from readingsite.management.commands.serve import load_application
 from tests.support.browser import sign_in
 from tools.servers import wait_until
@@ -62,3 +65,15 @@ def test_a_hung_database_frees_the_web_thread(new_site, database_server):
     assert (site.status_of("/readyz"), site.status_of("/healthz")) == (503, 200)
     database_server.resume()
     assert site.status_of("/readyz") == 200
+
+
+@pytest.mark.parametrize(("flags", "done"), [([], ["freeze", "one core"]), (["--any-core"], ["freeze"])])
+def test_a_worker_keeps_to_one_core_unless_told_otherwise(monkeypatch, flags, done):
+    calls = []
+    monkeypatch.setattr(serve, "load_application", lambda: None)
+    monkeypatch.setattr(serve.gc, "freeze", lambda: calls.append("freeze"))
+    monkeypatch.setattr(serve, "keep_to_one_core", lambda: calls.append("one core"))
+    monkeypatch.setattr(serve.counters, "shared_by_workers", nullcontext)
+    monkeypatch.setattr(serve.Granian, "serve", lambda server, target_loader, wrap_loader: target_loader())
+    call_command("serve", f"--port={free_port()}", "--verbosity=0", *flags)
+    assert calls == done

@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 from functools import partial
@@ -13,6 +14,7 @@ from granian.constants import HTTPModes, Interfaces
 from readingsite.core import counters
 from readingsite.core.seats import Seats
 from readingsite.core.slow_work import WAITING_THREADS
+from readingsite.management.cores import keep_to_one_core
 from readingsite.management.listening import between, free_address
 
 DATABASE_TIMEOUT_SECONDS = 30
@@ -29,8 +31,12 @@ def load_application() -> Any:
     return import_string(settings.WSGI_APPLICATION)
 
 
-def _load_seated(threads: int) -> Seats:
-    return Seats(load_application(), threads)
+def _load_seated(threads: int, any_core: bool) -> Seats:
+    seats = Seats(load_application(), threads)
+    gc.freeze()  # Or the collector would look through all of Django again and again.
+    if not any_core:
+        keep_to_one_core()
+    return seats
 
 
 class Command(BaseCommand):
@@ -51,6 +57,7 @@ class Command(BaseCommand):
             default=8,
             help="Requests that each process runs at once, and so its most SQL connections (8).",
         )
+        parser.add_argument("--any-core", action="store_true", help="Do not keep each process on one core.")
 
     def handle(self, *, host: str, port: int, workers: int, threads: int, **options: Any) -> None:
         server = Granian(
@@ -71,5 +78,6 @@ class Command(BaseCommand):
         # granian warns of more threads than cores, but these spend their time waiting on SQL and Redis.
         logging.getLogger("_granian").addFilter(lambda record: "Python threads" not in record.getMessage())
         connections.close_all()  # Workers are forked. redis-py notices a fork by itself; Django does not.
+        loader = partial(_load_seated, threads, options.get("any_core", False))
         with counters.shared_by_workers():
-            server.serve(target_loader=partial(_load_seated, threads), wrap_loader=False)
+            server.serve(target_loader=loader, wrap_loader=False)
