@@ -279,7 +279,8 @@ MFA_TOTP_ISSUER = SITE_NAME
 MFA_TOTP_TOLERANCE = 1
 SOCIALACCOUNT_ADAPTER = "readingsite.accounts.wechat.SocialAdapter"
 SOCIALACCOUNT_PROVIDERS = {}
-_wechat = {"client_id": env.str("WECHAT_APP_ID", ""), "secret": env.str("WECHAT_APP_SECRET", "")}
+WECHAT_APP_ID = env.str("WECHAT_APP_ID", "")
+_wechat = {"client_id": WECHAT_APP_ID, "secret": env.str("WECHAT_APP_SECRET", "")}
 if all(_wechat.values()):
     SOCIALACCOUNT_PROVIDERS["weixin"] = {
         "APP": _wechat,
@@ -296,7 +297,6 @@ if bool(WECHAT_MINI_APP_ID) != bool(WECHAT_MINI_APP_SECRET):
 
 # Payment providers. Amounts are in yuan.
 
-WECHAT_APP_ID = env.str("WECHAT_APP_ID", "")
 WECHAT_PAY_MCH_ID = env.str("WECHAT_PAY_MCH_ID", "")
 WECHAT_PAY_SERIAL = env.str("WECHAT_PAY_SERIAL", "")
 WECHAT_PAY_KEY_FILE = env.str("WECHAT_PAY_KEY_FILE", "")

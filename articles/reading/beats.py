@@ -5,7 +5,6 @@ from datetime import datetime, time, timedelta, tzinfo
 from functools import lru_cache
 from typing import NamedTuple
 
-from django.db import connection
 from django.db.models import Max, OuterRef, Subquery
 from django.utils import timezone
 
@@ -15,7 +14,7 @@ from articles.reading.models import ReaderDay
 from articles.reading.tokens import Ticket
 from readingsite.core import clock
 from readingsite.core.outcomes import Outcome, Refused
-from readingsite.core.plain_sql import partial_row, stored_time
+from readingsite.core.plain_sql import partial_row, run, stored_time
 from readingsite.core.redis import RedisDown
 from readingsite.core.sql import refresh_connection
 
@@ -71,10 +70,11 @@ def open_reading(
         visitor,
         stored_time(opened_at),
         day.isoformat(),
+        channel,
+        host,
+        is_external,
     ]
-    with connection.cursor() as cursor:
-        cursor.execute(INSERT, [*row, channel, host, is_external])
-        pk = cursor.lastrowid
+    pk = run(INSERT, row).lastrowid
     reading = partial_row(
         Reading, id=pk, article_id=article.pk, reader_id=reader_id, opened_at=opened_at, seconds=0
     )

@@ -21,7 +21,8 @@ def clean_tag(text: str) -> str:
 
 
 def channel_of(request: HttpRequest) -> str:
-    return clean_tag(request.GET.get("ch", "")) or clean_tag(unquote(request.COOKIES.get(COOKIE, "")))
+    in_link = request.META.get("QUERY_STRING") and clean_tag(request.GET.get("ch", ""))  # Parsing is dear.
+    return in_link or clean_tag(unquote(request.COOKIES.get(COOKIE, "")))
 
 
 def share_link(path: str, channel: str = "") -> str:

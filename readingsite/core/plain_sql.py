@@ -4,19 +4,26 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connection
+from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models.base import Model, ModelState
 
 M = TypeVar("M", bound=Model)
 
 
+def run(sql: str, values: Sequence[Any] | None = None) -> Any:
+    """Gives the cursor, to be read at once. Each connection keeps one, since making it is dear."""
+    link: Any = connections[DEFAULT_DB_ALIAS]
+    link.close_if_health_check_failed()
+    if vars(link).get("cursor_made_for") != (link.connection, link.queries_logged):
+        link.kept_cursor = link.cursor()
+        link.cursor_made_for = (link.connection, link.queries_logged)
+    link.kept_cursor.execute(sql, values)
+    return link.kept_cursor
+
+
 def fetch(sql: str, values: Sequence[Any] | None = None) -> Sequence[tuple[Any, ...]]:
     """The statement's rows. An empty statement has none."""
-    if not sql:
-        return ()
-    with connection.cursor() as cursor:
-        cursor.execute(sql, values)
-        return cursor.fetchall()
+    return run(sql, values).fetchall() if sql else ()
 
 
 def stored_time(when: datetime) -> str:

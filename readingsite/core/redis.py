@@ -126,7 +126,7 @@ def _return_borrowed() -> None:
 def execute(*command: Any) -> Any:
     """One command and its raw reply. Packing it in C and skipping the client's layers halves its cost."""
     redis = client()
-    if isinstance(redis, RedisCluster):
+    if type(redis) is RedisCluster:  # It is a protocol, which isinstance takes long over.
         return redis.execute_command(*command)
     packed = hiredis.pack_command(command)
     connection = _borrow(redis.connection_pool)

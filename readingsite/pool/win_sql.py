@@ -3,11 +3,12 @@
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from django.db import IntegrityError, connection
+from django.db import IntegrityError
 from django.utils import timezone
 
+from readingsite.accounts.identity import COLUMNS as ACCOUNT
 from readingsite.accounts.models import User
-from readingsite.core.plain_sql import fetch, moment, partial_row, stored_time
+from readingsite.core.plain_sql import fetch, moment, partial_row, run, stored_time
 from readingsite.core.sql import retry_deadlocks
 from readingsite.pool.models import Reward
 
@@ -27,7 +28,6 @@ TERMS = (
     "streak_days",
     "passphrase",
 )
-ACCOUNT = ("id", "password", "password_upgrade", "is_active", "is_frozen", "is_verified", "signup_channel")
 GRAB_TERMS = f"""
     SELECT {", ".join(f"r.{name}" for name in TERMS)},
         EXISTS (SELECT 1 FROM pool_pause) AS all_paused,
@@ -97,9 +97,7 @@ def take(
     """In autocommit, on a row that no other winner touches. False unless it is free and the keys allow."""
     values: list[Any] = [reader_id, stored_time(now), _day(now), place, channel, address, place_at_address]
     try:
-        with connection.cursor() as cursor:
-            cursor.execute(TAKE, [*values, unit_id, reward_id])
-            return cursor.rowcount == 1
+        return run(TAKE, [*values, unit_id, reward_id]).rowcount == 1
     except IntegrityError:
         return False
 
