@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import timedelta
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 from django import forms
@@ -124,6 +125,7 @@ class CampaignForm(forms.ModelForm):
     class Meta:
         field_classes = {"cover": CoverField}
         help_texts = {
+            "slug": _("The end of the campaign's link. If you leave it empty, the first day is used."),
             "budget_fen": _("The most that its red packets may cost. Coupons take nothing from it."),
             "rules": _("Readers see them on the campaign's page."),
         }
@@ -132,6 +134,8 @@ class CampaignForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         self.instance.edited_in = self
         self.was_over = bool(self.instance.pk) and self.instance.is_over
+        if "slug" in self.fields:
+            self.fields["slug"].required = False  # A Chinese title suggests none.
         if not self.instance.pk:
             self.initial.setdefault("starts_on", timezone.localdate() + timedelta(days=1))
             self.initial.setdefault("ends_on", timezone.localdate() + timedelta(days=7))
@@ -153,7 +157,14 @@ class CampaignForm(forms.ModelForm):
         days = {name: self.cleaned_data.get(name, getattr(self.instance, name)) for name in MONEY_AND_DAYS}
         if not self.was_over and not self.errors:
             checks.check_days(Campaign(**days))
+        if self.cleaned_data.get("slug") == "" and days["starts_on"]:
+            self.cleaned_data["slug"] = self._free_slug(days["starts_on"].isoformat())
         return self.cleaned_data
+
+    def _free_slug(self, start: str) -> str:
+        others = Campaign.objects.exclude(pk=self.instance.pk)
+        slugs = (f"{start}-{number}" if number > 1 else start for number in count(1))
+        return next(slug for slug in slugs if not others.filter(slug=slug).exists())
 
     def check_with(self, formset: PlanFormSet) -> bool:
         """Adds errors where they belong, and says whether there were none. The campaign is locked."""

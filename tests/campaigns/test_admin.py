@@ -55,6 +55,12 @@ def test_a_week_is_set_up_on_one_screen_and_costed_before_it_is_published(desk):
     assert week.state == "scheduled"
 
 
+def test_a_campaign_with_no_address_takes_its_first_day(desk):
+    for title in ("读书周", "又一周"):
+        new(desk, {"title": "红包", "total_fen": "10"}, title=title, slug="", starts_on=day(1))
+    assert [each.slug for each in Campaign.objects.order_by("pk")] == [f"{day(1)}", f"{day(1)}-2"]
+
+
 def test_a_plan_takes_a_full_width_time_and_says_how_to_count_any_article(desk):
     evening = {"title": "Evening", "at": "２０：00", "total_fen": "10", "min_read_seconds": "300"}
     assert "or turn on “Any article counts”" in text(new(desk, evening))
