@@ -48,7 +48,8 @@ class PlanInline(StackedInline):
             ("amount_off_fen", "percent_off"),
             ("min_spend_fen", "max_discount_fen"),
             ("valid_until", "valid_days"),
-            ("description", "shops") if Shop.objects.exists() else "description",
+            "description",
+            *(["shops"] if Shop.objects.exists() else []),
         ]
         in_use = obj and obj.pk and obj.plans.filter(verified_only=True).exists()
         who = [
@@ -136,9 +137,10 @@ class CampaignAdmin(Admin):
     def get_readonly_fields(self, request: HttpRequest, obj: Campaign | None = None) -> list[str]:
         if obj is None or obj.status == Campaign.Status.DRAFT:
             return []
-        if obj.is_over:
+        saved = Campaign.objects.get(pk=obj.pk)  # A form that comes back has written its days on `obj`.
+        if saved.is_over:
             return ["slug", "starts_on", "ends_on", "budget_fen"]
-        return ["slug", "starts_on"] if obj.starts_on <= timezone.localdate() else ["slug"]
+        return ["slug", "starts_on"] if saved.starts_on <= timezone.localdate() else ["slug"]
 
     def get_prepopulated_fields(self, request: HttpRequest, obj: Campaign | None = None) -> Any:
         return {} if obj else {"slug": ["title"]}

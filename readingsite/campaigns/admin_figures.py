@@ -72,7 +72,7 @@ def panel(campaign: Campaign) -> dict[str, Any]:
         "entries": entries,
         "missed": sum(entry.state == "missed" for entry in entries),
         "committed_fen": committed_fen,
-        "spare_fen": max(0, campaign.budget_fen - committed_fen),
+        "spare_fen": campaign.budget_fen - committed_fen,
         "won_fen": sum(entry.reward.tally.won_fen for entry in entries if entry.reward),
         "coupons": list(_coupons(entries)),
         "faults": [] if campaign.is_over else list(_faults(campaign)),
@@ -145,11 +145,11 @@ def publishing(campaign: Campaign) -> Iterator[str]:
 
 def changing(campaign: Campaign, plans: list[Plan], committed_fen: int) -> Iterator[str]:
     saved = Campaign.objects.get(pk=campaign.pk)
-    yield _("The most that it can cost goes from %(old)s to %(new)s, of a budget of %(budget)s.") % {
-        "old": price(budget.committed_fen(saved)),
-        "new": price(committed_fen),
-        "budget": price(campaign.budget_fen),
-    }
+    old_fen = budget.committed_fen(saved)
+    changes = _("The most that it can cost goes from %(old)s to %(new)s, of a budget of %(budget)s.")
+    stays = _("The most that it can cost stays at %(new)s, of a budget of %(budget)s.")
+    figures = {"old": price(old_fen), "new": price(committed_fen), "budget": price(campaign.budget_fen)}
+    yield (stays if committed_fen == old_fen else changes) % figures
     yield from (_days(campaign), _to_come(plans))
     yield _("Rewards already made, today's among them, keep their terms.")
     if campaign.ends_on != saved.ends_on:

@@ -125,7 +125,6 @@ class CampaignForm(forms.ModelForm):
     class Meta:
         field_classes = {"cover": CoverField}
         help_texts = {
-            "slug": _("The end of the campaign's link. If you leave it empty, the first day is used."),
             "budget_fen": _("The most that its red packets may cost. Coupons take nothing from it."),
             "rules": _("Readers see them on the campaign's page."),
         }
@@ -134,8 +133,11 @@ class CampaignForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         self.instance.edited_in = self
         self.was_over = bool(self.instance.pk) and self.instance.is_over
-        if "slug" in self.fields:
-            self.fields["slug"].required = False  # A Chinese title suggests none.
+        if slug := self.fields.get("slug"):
+            slug.required = False  # A Chinese title suggests none.
+            slug.help_text = _(
+                "The end of the campaign's link. If you leave it empty, the first day is used."
+            )
         if not self.instance.pk:
             self.initial.setdefault("starts_on", timezone.localdate() + timedelta(days=1))
             self.initial.setdefault("ends_on", timezone.localdate() + timedelta(days=7))

@@ -13,6 +13,7 @@ from readingsite.wallet import paying
 from readingsite.wallet.balance import total_fen
 from readingsite.wallet.models import ApprovalRules, Payee, Withdrawal
 from readingsite.wallet.payees import HAS_TWIN
+from readingsite.wallet.payouts import providers
 from readingsite.wallet.shared_addresses import neighbours
 from readingsite.wallet.suspicions import is_suspected
 
@@ -82,6 +83,8 @@ def _reasons_at_the_ceiling(row: Withdrawal) -> list[Wait]:
 
 
 def why_it_waits(row: Withdrawal) -> list[str]:
+    if row.state == State.APPROVED and not row.route and row.method not in providers.turned_on():
+        return [str(_("To pay it, put it in a batch."))]
     if row.state != State.REQUESTED:
         return []
     return [str(Wait(word).label) for word in row.waits_for.split() or [Wait.RULES_OFF]]

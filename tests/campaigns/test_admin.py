@@ -119,6 +119,16 @@ def test_changing_a_plan_says_the_figures_first_and_touches_only_the_days_to_com
     assert [packet.total_fen for packet in RedPacket.objects.order_by("pk")] == [1000, 2000]
 
 
+def test_a_scheduled_campaign_can_be_brought_forward_to_today(desk):
+    week = campaign(starts_on=day(1), ends_on=day(3))
+    asked = desk.post(url(week), opened(desk, week) | {"starts_on": day(), "ends_on": day(2)})
+    assert "stays at ¥30.00" in text(asked) and "tick this and save again" in text(asked)
+    agreed = {"_agreed": asked.context["adminform"].form.questions[0]["name"]}
+    assert desk.post(url(week), form_in(asked, "plans-TOTAL_FORMS") | agreed).status_code == 302
+    week.refresh_from_db()
+    assert week.starts_on == day()
+
+
 def test_no_edit_of_a_running_campaign_passes_its_budget(desk):
     week = campaign()
     for edit in (

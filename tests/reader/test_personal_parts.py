@@ -75,6 +75,16 @@ def test_the_corner_and_the_card_follow_an_opening_and_a_pause(timeline, article
     assert len(credited()) == 1
 
 
+@pytest.mark.parametrize("verified_only", [(True, False), (False, True)])
+def test_the_corner_prefers_a_reward_that_needs_no_verifying(timeline, article, reader, verified_only):
+    for each in verified_only:
+        make.packet(article=article, min_read_seconds=2, verified_only=each)
+    sign_in(timeline.page, reader, timeline.url)
+    timeline.open(article)
+    timeline.read(4)
+    expect(timeline.page.locator("#nearest b:visible")).to_have_text("Unlocked")
+
+
 def test_only_a_visitor_on_a_countdown_is_told_to_sign_up(timeline, reader):
     packet, advice = make.packet(opens_at=timezone.now() + timedelta(hours=1)), "text=Sign up now"
     timeline.open(packet)

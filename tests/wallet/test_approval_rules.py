@@ -45,6 +45,14 @@ def test_past_the_ceiling_a_person_approves_and_sees_why(rules, verified, other_
     assert (states(rows), review.approved_today_fen()) == (["approved"] * 3, 1500)
 
 
+def test_an_approved_row_that_no_provider_will_pay_says_what_is_next(reader, desk):
+    fund(reader, 500)
+    row = ask(reader, 500)
+    assert "put it in a batch" not in desk.get(LIST).text
+    in_bulk(desk, "approve_selected", [row])
+    assert "put it in a batch" in desk.get(LIST).text
+
+
 def cancel_a_held_one(reader):
     row = ask(reader, 2000)
     paying.set_held([row.pk], True, by=None)

@@ -88,7 +88,7 @@
 
   function drawCorner(toGet) {
     const rank = (offer) => (offer.stage_once_read == "paused" ? 20 : 0) + (offer.min_read_seconds ? 0 : 10) + RANKS[offer.stage]
-      + (offer.seconds_needed && !neededHere(offer) ? 5 : 0);
+      + (offer.seconds_needed && !neededHere(offer) ? 5 : 0) + (offer.must_verify ? 0.5 : 0);
     const [first] = toGet.sort((a, b) => rank(a) - rank(b) || neededHere(a) - neededHere(b));
     nearest.hidden = !first;
     if (first) draw(nearest, first);

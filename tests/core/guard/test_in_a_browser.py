@@ -42,3 +42,12 @@ def test_the_chinese_calendar_has_chinese_weekdays(live_server, new_page, editor
     sign_in(page, editor, live_server.url)
     page.goto(f"{live_server.url}/admin/redpackets/redpacket/add/")
     expect(page.locator("#calendarin0 th")).to_have_text(list("一二三四五六日"))
+
+
+def test_back_to_a_form_that_had_an_error_sends_nothing_again(live_server, page, editor):
+    sign_in(page, editor, live_server.url)
+    page.goto(f"{live_server.url}/admin/articles/article/add/")
+    page.click("[name=_save]")
+    expect(page.locator(".errornote").first).to_be_visible()
+    page.goto(f"{live_server.url}/rewards/")
+    assert page.go_back().request.method == "GET"
