@@ -3,6 +3,8 @@
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import timedelta
+from itertools import count
 from pathlib import Path
 from zipfile import ZIP_STORED
 
@@ -58,11 +60,14 @@ def new_path(prefix: str, folder: Path | None = None) -> Path:
     if folder is None:
         folder = settings.DATA_DIR / "backups"
         folder.mkdir(mode=0o700, exist_ok=True)
-    return folder / f"{prefix}-{timezone.localtime():%Y%m%d-%H%M%S}.zip"
+    now = timezone.localtime()
+    # Two in one second still sort in their order.
+    paths = (folder / f"{prefix}-{now + timedelta(seconds=n):%Y%m%d-%H%M%S}.zip" for n in count())
+    return next(path for path in paths if not path.exists())
 
 
 def figures(rows: dict[str, int]) -> str:
-    return ", ".join(f"{name} {count:,}" for name, count in rows.items())
+    return ", ".join(f"{name} {number:,}" for name, number in rows.items())
 
 
 def back_up(path: Path, *, warn: Say) -> archive.Manifest:

@@ -78,14 +78,14 @@ def _published(kind: str, public_id: str, reader_id: int) -> GrabTerms:
 
 def _decide(pool: Pool, verdict: str, claimant: Claimant, reward: GrabTerms) -> Prize:
     reader = reward.account if reward.account and claimant.holds(reward.account) else claimant.verify()
-    if verdict == "missing":
-        _rebuild(reward)
-        verdict = pool.peek(reader.pk, now_ms=clock.now_ms())
-        if verdict == "sold_out":
-            raise Refused(Outcome.SOLD_OUT)
-    if verdict == "yours" and (prize := _own_prize(pool, reward, reader)):
-        return prize
     try:
+        if verdict == "missing":
+            _rebuild(reward)
+            verdict = pool.peek(reader.pk, now_ms=clock.now_ms())
+            if verdict == "sold_out":
+                raise Refused(Outcome.SOLD_OUT)
+        if verdict == "yours" and (prize := _own_prize(pool, reward, reader)):
+            return prize
         _check_terms(reward, reader)
         if reward.passphrase:
             unlocking.check_passphrase(reward, reader.pk, claimant.passphrase())
@@ -98,8 +98,18 @@ def _decide(pool: Pool, verdict: str, claimant: Claimant, reward: GrabTerms) -> 
 
 
 def _rebuild(reward: Reward, *, replace: bool = False) -> None:
-    with slow_work.REBUILDS.turn():
-        loading.load(reward, replace=replace)
+    try:
+        with slow_work.REBUILDS.turn():
+            loading.load(reward, replace=replace)
+    except Refused:
+        _refuse_if_closed(reward)
+        raise
+
+
+def _refuse_if_closed(reward: Reward) -> None:
+    """Closing empties the pool and then builds it again, which must not look like selling out or a fault."""
+    if Reward.objects.filter(pk=reward.pk, status=Reward.Status.CLOSED).exists():
+        raise Refused(Outcome.CLOSED)
 
 
 def _own_prize(pool: Pool, reward: Reward, reader: User) -> Prize | None:
@@ -198,13 +208,13 @@ def _hold(pool: Pool, reward: Reward, reader: User) -> int:
         if verdict == "held":
             return number
         if verdict == "sold_out":
-            # Closing empties the pool too.
-            closed = Reward.objects.filter(pk=reward.pk, status=Reward.Status.CLOSED).exists()
-            raise Refused(Outcome.CLOSED if closed else Outcome.SOLD_OUT)
+            _refuse_if_closed(reward)
+            raise Refused(Outcome.SOLD_OUT)
         if verdict == "missing":
             _rebuild(reward)
         elif number < IN_FLIGHT_MS:
             time.sleep(0.01)
         else:
             break
+    _refuse_if_closed(reward)
     raise Refused(Outcome.UNAVAILABLE)

@@ -6,6 +6,7 @@ from django.core.management import CommandError
 from django.db import connection, connections
 
 from articles.models import Article
+from readingsite.backups import saving
 from readingsite.pool.models import Pause
 from tests.backups.steps import members, restore, run, write_zip
 from tests.support import make
@@ -91,3 +92,9 @@ def test_a_backup_overwrites_nothing_and_stays_out_of_public_folders(db, setting
         with pytest.raises(CommandError, match=cause):
             run("backup", path)
     assert (tmp_path / "taken.zip").read_text() == "earlier"
+
+
+def test_two_backups_in_one_second_both_get_a_name(db, clock, tmp_path):
+    first = saving.new_path("before-restore", tmp_path)
+    first.touch()
+    assert saving.new_path("before-restore", tmp_path) > first

@@ -42,6 +42,18 @@ def test_two_readers_claim_one_coupon_and_the_first_tries_again_a_day_later(api,
     assert (again["outcome"], again["code"]) == ("already_yours", first["code"])
 
 
+def test_while_closing_builds_the_pool_again_readers_are_told_that_it_has_closed(api, reader, other_reader):
+    packet = make.packet()
+    make.win(packet, reader)
+    lifecycle.close(packet, by=None)
+    with pool_of(packet).building(wait_seconds=1):
+        pool_of(packet).drop()
+        assert [tap(api(each), packet)["outcome"] for each in (reader, other_reader)] == [
+            "already_yours",
+            "closed",
+        ]
+
+
 @pytest.mark.parametrize("by_token", [False, True])
 @pytest.mark.parametrize("outcome", ["sold_out", "not_open", "paused", "closed"])
 def test_the_crowd_is_refused_without_sql(

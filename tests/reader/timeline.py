@@ -1,7 +1,10 @@
 """A browser and a server whose clocks stand still until a test moves both."""
 
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
+
+from playwright.sync_api import Error
 
 from articles.models import Reading
 from articles.reading import live_time
@@ -105,7 +108,8 @@ class Timeline:
     def go_back(self):
         # Not go_back(), which waits for a load event that a restored page never fires.
         away = self.page.url
-        self.page.evaluate("history.back()")
+        with suppress(Error):  # Leaving can cut off the answer. The waits below fail if it did not leave.
+            self.page.evaluate("history.back()")
         wait_until(lambda: self.page.wait_for_timeout(20) or self.page.url != away, "the way back")
         wait_until(lambda: self.page.evaluate("'restored' in window"), "the page to show")
         self.settle()
