@@ -143,7 +143,7 @@ def finish_closing(reward: Reward) -> None:
     free = Unit.objects.filter(reward_id=reward.pk, state=Unit.State.FREE)
     while ids := list(free.order_by("pk").values_list("pk", flat=True)[: stock.CHUNK]):
         retry_deadlocks(free.filter(pk__in=ids).update)(state=Unit.State.RETURNED)
-    Reward.objects.filter(pk=reward.pk, closed_at=None).update(closed_at=timezone.now())
+    retry_deadlocks(Reward.objects.filter(pk=reward.pk, closed_at=None).update)(closed_at=timezone.now())
     loading.announce(reward, reload=True)
 
 

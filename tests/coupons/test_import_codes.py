@@ -20,6 +20,7 @@ from readingsite.pool import lifecycle, stock
 from tests.support import make
 from tests.support.browser import sign_in
 from tests.support.crowd import at_once
+from tools.servers import wait_until
 
 
 def draft():
@@ -109,6 +110,27 @@ def test_a_reader_wins_in_the_middle_of_an_import(running, reader):
     add(running, "C3", progress=lambda _: won.append(elsewhere(lambda: make.win(running, reader)).result(30)))
     assert won[0].code in ("A1", "B2")
     call_command("audit_rewards")
+
+
+def test_closing_survives_a_deadlock_with_an_import(database_server, running, monkeypatch):
+    # The import's rows share the coupon's lock, closing queues for it, and the import then wants it whole.
+    insert, rivals = stock.insert_free, []
+
+    def is_queued():
+        return database_server.sql("SHOW STATUS LIKE 'Innodb_row_lock_current_waits'")[0][1] != "0"
+
+    def insert_while_it_closes(*arguments):
+        elsewhere(lambda: lifecycle.begin_closing(running, by=None)).result(30)
+        insert(*arguments)
+        rivals.append(elsewhere(lambda: lifecycle.finish_closing(running)))
+        wait_until(is_queued, "closing to queue")
+
+    monkeypatch.setattr(stock, "insert_free", insert_while_it_closes)
+    with pytest.raises(Refused, match="Closed"):
+        add(running, *(f"C-{n}" for n in range(300)))
+    rivals[0].result(30)
+    assert Coupon.objects.get(pk=running.pk).closed_at
+    assert held(running) == ["A1", "B2"]
 
 
 @pytest.mark.real_servers
