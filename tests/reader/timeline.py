@@ -1,6 +1,5 @@
 """A browser and a server whose clocks stand still until a test moves both."""
 
-import time
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -8,6 +7,7 @@ from playwright.sync_api import Error
 
 from articles.models import Reading
 from articles.reading import live_time
+from tests.support.reading import next_morning
 from tools.servers import wait_until
 
 # Playwright keeps every page visible, so the page is told what a browser would tell it.
@@ -57,7 +57,7 @@ class Timeline:
     def __init__(self, page, server_clock, url):
         self.page, self.server_clock, self.url = page, server_clock, url
         self.context = page.context
-        now = int(time.time())
+        now = int(next_morning().timestamp())
         self.context.add_init_script(f"(() => {{ {PROBES} }})()")
         self.context.clock.install(time=now - 3600)
         self.context.clock.pause_at(now)

@@ -1,18 +1,25 @@
 """A reader's side of the reading API, and a clock to move."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time, timedelta
 from io import StringIO
 
 import pytest
 import time_machine
 from django.core.management import call_command
+from django.utils import timezone
 from rest_framework.test import APIClient
+
+
+def next_morning():
+    """A reading ends at the site's midnight, so moved clocks start far from it, and after any row made so far."""
+    tomorrow = timezone.localdate() + timedelta(days=1)
+    return timezone.make_aware(datetime.combine(tomorrow, time(9))).astimezone(UTC)
 
 
 @pytest.fixture
 def clock():
-    """Stands still at this second until `clock.shift(seconds)`."""
-    with time_machine.travel(datetime.now(UTC).replace(microsecond=0), tick=False) as traveller:
+    """Stands still until `clock.shift(seconds)`."""
+    with time_machine.travel(next_morning(), tick=False) as traveller:
         yield traveller
 
 
