@@ -11,7 +11,7 @@ from rest_framework.test import APIClient
 
 
 def next_morning():
-    """A reading ends at the site's midnight, so moved clocks start far from it, and after any row made so far."""
+    """A reading ends at the site's midnight, so start far from it, and later than any row made so far."""
     tomorrow = timezone.localdate() + timedelta(days=1)
     return timezone.make_aware(datetime.combine(tomorrow, time(9))).astimezone(UTC)
 
