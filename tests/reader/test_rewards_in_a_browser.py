@@ -77,6 +77,8 @@ def test_the_countdown_follows_the_server_whatever_the_phones_clock_says(page, v
     visit(make.packet(opens_at=timezone.now() + timedelta(days=1, hours=1)))
     expect(page.locator("#countdown")).to_contain_text("1d 5")
     expect(page.locator("#grab")).to_be_hidden()
+    # Passing midnight asks the server again, whose clock has not moved and would set the countdown back.
+    page.route("**/arrivals/", lambda route: route.abort())
     page.clock.fast_forward("25:00:00")
     expect(page.locator("#grab")).to_be_visible()
 
