@@ -18,7 +18,7 @@ from tools.servers import Site
 
 FEN_A_SHARE = 10
 # More than a worker can serve. If the readers do run out, their second grabs fail the check.
-READERS_A_SECOND = 1200
+READERS_A_SECOND = 2500
 SMALL_PACKET = 10
 
 

@@ -52,9 +52,8 @@ def run(rig: Rig, options: Options) -> Iterator[Figure]:
 def _approved(count: int) -> list[Withdrawal]:
     """Each winner withdraws all that they won."""
     amounts, now = {pk: 100 + pk % 400 for pk in seed.accounts(count)}, timezone.now()
-    packet = RedPacket.objects.create(
-        title="A sample", stock=count, total_fen=sum(amounts.values()), status="closed", closed_at=now
-    )
+    ended = {"status": "closed", "opens_at": now, "closed_at": now}
+    packet = RedPacket.objects.create(title="A sample", stock=count, total_fen=sum(amounts.values()), **ended)
     won = {"reward": packet, "state": Unit.State.WON, "won_at": now, "won_on": timezone.localdate()}
     Unit.objects.bulk_create(Unit(reader_id=pk, amount_fen=fen, **won) for pk, fen in amounts.items())
     rows = [
