@@ -24,9 +24,10 @@ def books_report(books: Books, period: Period) -> Report:
         _("Free"): books.free_fen,
         _("In wallets"): books.in_wallets_fen,
         _("Being paid"): books.being_paid_fen,
-        _("With the provider"): books.with_provider_fen,
         _("Paid"): books.paid_fen,
         _("Reversed"): books.reversed_fen,
+        # New parts go last: the export has this order, and spreadsheets read it by position.
+        _("With the provider"): books.with_provider_fen,
     }
     figures = [
         Figure(label, MONEY, in_yuan(fen)) for label, fen in {_("Issued"): books.issued_fen, **parts}.items()

@@ -87,6 +87,19 @@ def test_after_the_upgrade(release, check):
 
 
 @pytest.mark.parametrize("release", RELEASES)
+def test_an_export_gains_columns_only_at_its_end(release):
+    """A spreadsheet's formulas go by position, and would read another figure without a word."""
+    headings = [
+        (step["request"], list(step["answer"]["body"][0]), list(answer["body"][0]))
+        for steps in upgraded(release).checks.values()
+        for step, answer in steps
+        if "export" in step.get("request", "") and step["answer"]["body"]
+    ]
+    assert headings
+    assert not [(request, old, new) for request, old, new in headings if new[: len(old)] != old]
+
+
+@pytest.mark.parametrize("release", RELEASES)
 def test_migrating_keeps_every_stored_value(release):
     for table, rows in upgraded(release).before.items():
         columns = [name for name in (rows[0] if rows else []) if f"{table}.{name}" not in REWRITTEN]

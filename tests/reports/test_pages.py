@@ -113,9 +113,9 @@ def test_the_books_show_the_equation_and_whether_it_holds(admin_client):
         "Free ¥7.00",
         "In wallets ¥3.40",
         "Being paid ¥1.10",
-        "With the provider ¥0.00",
         "Paid ¥1.50",
         "Reversed ¥2.00",
+        "With the provider ¥0.00",
     ]
     moved = [row for row in report.tables[0].rows if any(row[1:])]
     assert moved == [
