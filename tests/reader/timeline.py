@@ -1,7 +1,6 @@
 """A browser and a server whose clocks stand still until a test moves both."""
 
 from contextlib import suppress
-from datetime import UTC, datetime
 
 from playwright.sync_api import Error
 
@@ -57,11 +56,11 @@ class Timeline:
     def __init__(self, page, server_clock, url):
         self.page, self.server_clock, self.url = page, server_clock, url
         self.context = page.context
-        now = int(next_morning().timestamp())
+        now = next_morning()
         self.context.add_init_script(f"(() => {{ {PROBES} }})()")
-        self.context.clock.install(time=now - 3600)
-        self.context.clock.pause_at(now)
-        server_clock.move_to(datetime.fromtimestamp(now, UTC), tick=False)
+        self.context.clock.install(time=now.timestamp() - 3600)
+        self.context.clock.pause_at(now.timestamp())
+        server_clock.move_to(now, tick=False)
 
     def open(self, article, *, page=None, hidden=False):
         (page or self.page).goto(self.url + article.get_absolute_url() + "#hidden" * hidden)

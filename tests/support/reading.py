@@ -1,6 +1,6 @@
 """A reader's side of the reading API, and a clock to move."""
 
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, time
 from io import StringIO
 
 import pytest
@@ -9,11 +9,12 @@ from django.core.management import call_command
 from django.utils import timezone
 from rest_framework.test import APIClient
 
+from readingsite.campaigns.models import DAY, moment
+
 
 def next_morning():
     """A reading ends at the site's midnight, so start far from it, and later than any row made so far."""
-    tomorrow = timezone.localdate() + timedelta(days=1)
-    return timezone.make_aware(datetime.combine(tomorrow, time(9))).astimezone(UTC)
+    return moment(timezone.localdate() + DAY, time(9)).astimezone(UTC)
 
 
 @pytest.fixture
