@@ -91,6 +91,12 @@ def test_a_coupon_shows_its_terms_and_only_its_holder_the_code(api, reader, othe
     assert all(term in page for term in ("15% off", "¥20.00", "¥50.00"))
 
 
+def test_a_coupon_says_when_it_never_expires(client):
+    limits = [{}, {"valid_days": 7}, {"valid_until": timezone.localdate() + timedelta(days=7)}]
+    pages = [client.get(make.coupon(**limit).get_absolute_url()).text for limit in limits]
+    assert ["Never expires" in page for page in pages] == [True, False, False]
+
+
 def test_the_demo_always_has_a_packet_and_a_coupon_to_win(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path
     offer_rewards()
