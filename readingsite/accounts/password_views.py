@@ -7,6 +7,7 @@ from typing import Any
 from allauth.account import forms, views
 from allauth.account.adapter import get_adapter
 from allauth.account.utils import perform_login
+from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError
@@ -32,6 +33,12 @@ def entrance(view: View) -> View:
 
 
 class NameOrNumberForm(forms.LoginForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if settings.SMS_URL:
+            field = self.fields["login"]
+            field.label = field.widget.attrs["placeholder"] = _("Username or phone number")
+
     def user_credentials(self) -> dict[str, Any]:
         """A phone number stands for its account's name, which a reader who came by phone never chose."""
         credentials = super().user_credentials()

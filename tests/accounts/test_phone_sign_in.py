@@ -201,6 +201,12 @@ def test_a_malformed_sms_url_is_named(url):
     assert sms.fault_in(sms.ALIYUN_FORM) is None
 
 
+def test_the_password_form_offers_the_number_only_where_there_are_phones(client, db, texts, settings):
+    assert "Username or phone number</label>" in client.get("/accounts/login/").text
+    settings.SMS_URL = ""
+    assert "Username</label>" in client.get("/accounts/login/").text
+
+
 def test_the_password_form_takes_the_number_unless_it_is_a_username(reader):
     give_phone(reader)
     assert signs_in_as("138 0013 8000") == signs_in_as(NUMBER) == reader.username
