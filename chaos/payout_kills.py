@@ -32,7 +32,8 @@ def _approved(payouts: Payouts, reader: seed.Reader) -> str:
     """Through the web server that is not being killed."""
     journal = payouts.journal
     bill: str = journal.insist(payouts.asking(reader, 123), journal.ports[1]).answer["id"]
-    journal.insist(payouts.approving(bill), journal.ports[1])
+    approval = journal.insist(payouts.approving(bill), journal.ports[1])
+    assert approval.succeeded, f"A withdrawal made for the kills could not be approved: {approval.outcome}"
     return bill
 
 

@@ -61,6 +61,7 @@ def _run(stack: Stack, listeners: Listeners, seed: int, faults: int) -> bool:
             saboteur.run(seed, faults, recovered)
         _enough_succeeded(journal, faults, found)
         crowd.payouts.drain()
+        listeners.stop_settling()  # Or the withdrawals made for the kills could be paid by file.
         for loop in stack.loops:
             found.require(loop.running, f"{loop.arguments[0]} ended by itself")
             loop.stop()

@@ -107,10 +107,13 @@ class Listeners:
                 transaction.set_rollback(True)
                 self.rolled_back += len(ids)
 
-    def drain(self) -> None:
-        """The second receiver comes back, with its rows as a day of failures leaves them."""
+    def stop_settling(self) -> None:
+        """Returns once the finance officer's last step has ended."""
         self.stop.set()
         self.worker.result()
+
+    def drain(self) -> None:
+        """The second receiver comes back, with its rows as a day of failures leaves them."""
         connection.close()
         down = Webhook.objects.latest("pk")
         with transaction.atomic():
