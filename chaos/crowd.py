@@ -33,6 +33,8 @@ class Crowd:
         self.accounts = seed.signed_in(GRABBERS)
         # One for each sitting, so that an idle hour cannot hide a greedy minute.
         self.cheats = seed.signed_in(CHEAT_ACCOUNTS)
+        # With no earlier wins: without the free-row guard, a double tap can leave a reader unable to win.
+        self.rewound = seed.signed_in(5)
         self.latecomers = seed.signed_in(max(STOCK) + 1)
         self.readers = Readers(journal, slug, self.stop)
         self.rewards = Rewards(journal, self.staff, self.accounts, slug)

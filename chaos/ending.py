@@ -24,11 +24,11 @@ def rewind(journal: Journal, crowd: Crowd, saboteur: Saboteur) -> None:
             for reader in readers:
                 journal.insist(offer.grab(reader))
 
-    grab(crowd.accounts[:1])
+    grab(crowd.rewound[:1])
     saboteur.take_snapshot()
-    grab(crowd.accounts[1:3])
+    grab(crowd.rewound[1:3])
     saboteur.strike(Fault("restore", "Redis", seconds=0, pick=0))
-    grab(crowd.accounts[3:5])
+    grab(crowd.rewound[3:5])
 
 
 def drain(journal: Journal, crowd: Crowd, stack: Stack) -> None:
