@@ -17,12 +17,11 @@ from articles.reading import flush, store
 from readingsite.core import checks, redis, redis_health
 from readingsite.core.limits import limit_per_minute
 from readingsite.core.outcomes import Refused
-from tests.support import make, services
+from tests.support import make
 from tests.support.remote import Caller
 from tools import seed
 
 pytestmark = pytest.mark.django_db
-real_redis = pytest.mark.skipif(services.redis.fake, reason="needs redis-server or valkey-server")
 
 
 @pytest.fixture(params=["full", "read_only"])
@@ -35,7 +34,7 @@ def sign_in(client, reader, password):
     return client.post("/accounts/login/", {"login": reader.username, "password": password})
 
 
-@real_redis
+@pytest.mark.real_servers
 def test_right_passwords_work_and_wrong_ones_are_limited(refusing, client, reader):
     reader.set_password("the right one")
     reader.save()
@@ -46,7 +45,7 @@ def test_right_passwords_work_and_wrong_ones_are_limited(refusing, client, reade
         assert sign_in(client, reader, "the right one").status_code != 302
 
 
-@real_redis
+@pytest.mark.real_servers
 def test_a_limit_a_minute_holds(refusing, monkeypatch):
     monkeypatch.setattr("readingsite.core.limits.now_ms", lambda: 0)
     with refusing():
@@ -56,7 +55,7 @@ def test_a_limit_a_minute_holds(refusing, monkeypatch):
             limit_per_minute("key", 2)
 
 
-@real_redis
+@pytest.mark.real_servers
 def test_the_probe_the_live_page_and_the_check_all_say_so(refusing, client, admin_user):
     client.force_login(admin_user)
     with refusing():
@@ -66,7 +65,7 @@ def test_the_probe_the_live_page_and_the_check_all_say_so(refusing, client, admi
     assert client.get("/readyz?strict").status_code == 200
 
 
-@real_redis
+@pytest.mark.real_servers
 def test_the_flush_empties_a_full_redis_though_an_entry_is_set_aside(redis_server, reader):
     [ticket] = seed.readings(1, [reader.pk], [make.article()], age_seconds=60)
     seed.make_live(ticket, 30)
@@ -76,7 +75,7 @@ def test_the_flush_empties_a_full_redis_though_an_entry_is_set_aside(redis_serve
     assert (result.seconds, result.set_aside, store.count_entries()) == (30, 1, 0)
 
 
-@real_redis
+@pytest.mark.real_servers
 def test_connections_to_a_demoted_primary_are_dropped(redis_server):
     before = redis.execute("CLIENT", "ID")
     with redis_server.read_only(), pytest.raises(redis.RedisDown):
@@ -84,7 +83,7 @@ def test_connections_to_a_demoted_primary_are_dropped(redis_server):
     assert redis.execute("CLIENT", "ID") != before
 
 
-@real_redis
+@pytest.mark.real_servers
 def test_the_deploy_check_names_the_proxys_parameter_when_scripts_are_refused(redis_server):
     redis_server.client.execute_command("ACL", "SETUSER", "default", "-@scripting")
     try:
@@ -96,7 +95,8 @@ def test_the_deploy_check_names_the_proxys_parameter_when_scripts_are_refused(re
 
 # fakeredis does not say that a wrong call came from a script, as Redis does.
 @pytest.mark.parametrize(
-    "source", ["return nil + 1", "return (", pytest.param("return redis.call('HGET')", marks=real_redis)]
+    "source",
+    ["return nil + 1", "return (", pytest.param("return redis.call('HGET')", marks=pytest.mark.real_servers)],
 )
 def test_an_error_in_a_script_is_no_outage(source):
     with pytest.raises(ResponseError):
