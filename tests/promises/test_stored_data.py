@@ -29,16 +29,28 @@ from tools.stored_data.steps import Browsers, take
 
 RELEASES = {path.parent.name: path for path in sorted(Path(__file__).parent.glob("releases/*/data"))}
 ENGINE = MariaDBSchema.name if services.database else SQLiteFile.name
-# Each "table.column" that a later migration rewrites or removes on purpose. That migration has its own test.
-REWRITTEN = {"wallet_payee.key", "wallet_withdrawal.payee_key", "wallet_withdrawal.waits_for"}
-REWRITTEN |= {f"wallet_dismissal.{name}" for name in ("id", "reader_id", "sign", "covers_until")}
-REWRITTEN |= {"reports_rewardsummary.use_mark"}  # Blanked, so that a summary's wins are counted again.
-# tests/accounts/test_stolen_database.py
-REWRITTEN |= {"hosts_host.secret", "events_webhook.secret", "events_webhook.old_secret", "events_webhook.url"}
-REWRITTEN |= {"django_session.session_key", "django_session.session_data"}
-REWRITTEN |= {"authtoken_token.key", "authtoken_token.created", "authtoken_token.user_id"}
-BEFORE_PARTS = ["1", "2"]
+# Each "table.column" that a migration rewrites or removes on purpose, under the last release before it.
+# That migration has its own test.
+REWRITTEN = {
+    "2": {
+        *("wallet_payee.key", "wallet_withdrawal.payee_key", "wallet_withdrawal.waits_for"),
+        *(f"wallet_dismissal.{name}" for name in ("id", "reader_id", "sign", "covers_until")),
+        "reports_rewardsummary.use_mark",  # Blanked, so that a summary's wins are counted again.
+        # tests/accounts/test_stolen_database.py
+        "hosts_host.secret",
+        *(f"events_webhook.{name}" for name in ("secret", "old_secret", "url")),
+        *("django_session.session_key", "django_session.session_data"),
+        *(f"authtoken_token.{name}" for name in ("key", "created", "user_id")),
+    },
+}
+BEFORE_PARTS = BEFORE_DOUBTS = ["1", "2"]
 BEATS, MEASURE = "old tokens beat", {"parts": [0, 3], "clicks": 2}
+# Only the port is this run's, so nothing arrives unless the stored address can still be read.
+MOVE_RECEIVER = """
+from urllib.parse import urlsplit
+from readingsite.events.models import Webhook
+Webhook.objects.update(url=urlsplit(Webhook.objects.get().url)._replace(netloc="{}").geturl())
+"""
 
 
 def read(release, name):
@@ -73,13 +85,13 @@ def upgraded(release):
         shutil.copytree(folder / "media", site.media)
 
         before = database.tables()
-        if "events_webhook" in before:  # In clear, as the release stored it.
-            database.run(f"UPDATE events_webhook SET url = '{site.outside.webhook_url}'")
         for row in before["accounts_action"]:
-            if row["target_key"].startswith("events.webhook:"):  # Its path is dropped on purpose.
-                row["target"] = urlsplit(row["target"]).netloc
+            if row["target_key"].startswith("events.webhook:") and "://" in row["target"]:
+                row["target"] = urlsplit(row["target"]).netloc  # Its path is dropped on purpose.
         site.manage("migrate")
         after = database.tables()
+        if "events_webhook" in before:
+            site.manage("shell", "-c", MOVE_RECEIVER.format(urlsplit(site.outside.webhook_url).netloc))
         site.outside.is_receiving = True
         site.outside.wechat_pay.bills = {
             each["number"]: Bill(**each) for each in expected.get("wechat_bills", [])
@@ -88,7 +100,7 @@ def upgraded(release):
         month = browsers.send("finance", "GET", f"/api/v1/statements/{timezone.localdate(now):%Y-%m}/").json()
         checks = {}
         for name, steps in expected["checks"].items():
-            if name == "open transfers are paid once":
+            if name == "open transfers are paid once" and release in BEFORE_DOUBTS:
                 # The whole scene came from one address, so its money now waits for finance, as a farm's does.
                 database.run("UPDATE accounts_doubt SET ended_at = raised_at")
             if name == BEATS and release in BEFORE_PARTS:  # All but one now come from a page that measures.
@@ -145,8 +157,9 @@ def test_an_export_gains_columns_only_at_its_end(release):
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_migrating_keeps_every_stored_value(release):
+    rewritten = {name for last, names in REWRITTEN.items() if int(release) <= int(last) for name in names}
     for table, rows in upgraded(release).before.items():
-        columns = [name for name in (rows[0] if rows else []) if f"{table}.{name}" not in REWRITTEN]
+        columns = [name for name in (rows[0] if rows else []) if f"{table}.{name}" not in rewritten]
         old, new = (
             {tuple(row.get(name, "no such column") for name in columns) for row in version}
             for version in (rows, upgraded(release).after.get(table, []))
@@ -162,8 +175,10 @@ def test_its_month_closes_at_what_its_rows_owe(release):
         row["unit_id"]: row.get("kept_fen", 0) for row in tables["pool_reversal"] if row["unit_id"] in won
     }
     paid_fen = sum(row["amount_fen"] for row in tables["wallet_withdrawal"] if row["state"] == "paid")
+    given_up_fen = sum(row["amount_fen"] for row in tables.get("wallet_givenup", []))
+    owed_fen = sum((won | kept).values()) - paid_fen - given_up_fen
     assert kept and paid_fen
-    assert (month["paid"], month["closing"]) == (yuan(paid_fen), yuan(sum((won | kept).values()) - paid_fen))
+    assert (month["paid"], month["closing"]) == (yuan(paid_fen), yuan(owed_fen))
 
 
 @pytest.mark.parametrize("release", RELEASES)
