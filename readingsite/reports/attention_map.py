@@ -21,12 +21,23 @@ PICTURES = {"img", "video", "audio"}
 MOST_LINES = 6
 # The rest of a word, or of a short Chinese clause.
 REST = re.compile(r"[\u3400-\u9fff]{0,3}[，。、；：！？]|[!-~\xc0-\u1fff]{0,30}")
+# A Latin stop counts only before a capital or Chinese, which leaves out "e.g. this" and "p. 5".
+SENTENCE_END = re.compile(r"""[。！？]+[”’」』）]*|[.!?]["'”’)]* (?=["'“‘(]?[A-Z\u3400-\u9fff])""")
+# How far, in parts, a cut may move to fall between sentences. Each row still holds its part's middle.
+REACH = 0.4
 
 
 @dataclass
 class _Block:
     tag: str
     text: str = ""
+    starts_mid_sentence: bool = False
+
+    @property
+    def shown(self) -> str:
+        if self.tag in PICTURES:
+            return _("[picture]")
+        return f"…{self.text}" if self.starts_mid_sentence else self.text
 
     @property
     def weight(self) -> float:
@@ -52,9 +63,12 @@ class _Blocks(HTMLParser):
         self.blocks[-1].text += data
 
 
-def _split_at(text: str, share: float) -> int:
-    """About that far into the text, and not inside a word."""
+def _split_at(text: str, stops: list[int], share: float, *, reach: float) -> int:
+    """About that far into the text: at a stop if one is within reach, and otherwise not inside a word."""
     place = round(len(text) * min(max(share, 0), 1))
+    nearest = min(stops, key=lambda stop: abs(stop - place))
+    if abs(nearest - place) <= reach * len(text):
+        return nearest
     rest = REST.match(text, place) if place else None
     return rest.end() if rest else place
 
@@ -70,9 +84,14 @@ def cut(body: str) -> list[list[_Block]]:
     for block, weight in weighed:
         text, first = " ".join(block.text.split()), min(int(done / size + 1e-9), parts.COUNT - 1)
         last = first if block.tag in HEADINGS else min(int((done + weight) / size - 1e-9), parts.COUNT - 1)
-        places = [_split_at(text, (part * size - done) / weight) for part in range(first + 1, last + 1)]
+        stops = [0, *(stop.end() for stop in SENTENCE_END.finditer(text)), len(text)]
+        places = [
+            _split_at(text, stops, (part * size - done) / weight, reach=REACH * size / weight)
+            for part in range(first + 1, last + 1)
+        ]
         for part, (start, end) in enumerate(zip([0, *places], [*places, len(text)], strict=True), first):
-            pieces[part].append(_Block(block.tag, text[start:end].strip()))
+            if (words := text[start:end].strip()) or block.tag in PICTURES:
+                pieces[part].append(_Block(block.tag, words, start not in stops))
         done += weight
     return pieces
 
@@ -81,7 +100,7 @@ def _lines(blocks: list[_Block], most_letters: int) -> list[tuple[bool, str]]:
     """The headings, and the start of the words between them."""
     lines: list[tuple[bool, str]] = []
     for is_heading, run in groupby(blocks, lambda block: block.tag in HEADINGS):
-        text = " ".join(_("[picture]") if block.tag in PICTURES else block.text for block in run).strip()
+        text = " ".join(block.shown for block in run)
         # A Chinese character takes the room of two letters.
         width = 1 if len(text.encode()) < 2 * len(text) else 2
         if is_heading:

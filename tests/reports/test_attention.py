@@ -118,3 +118,18 @@ def test_parts_are_equal_in_reading_time_whatever_the_language():
     pieces = cut(f"{'tea ' * 350}\n\n{'茶' * 600}")
     assert [part[0].text for part in pieces[10:]] == ["茶" * 60] * 10
     assert all(34 <= len(part[0].text.split()) <= 36 for part in pieces[:10])
+
+
+def first_lines(body):
+    article = make.article(body=body)
+    read(article, 10, 90, parts=ALL)
+    return [part.lines[0][1] for part in article_report(article, MARCH).attention_map]
+
+
+@pytest.mark.parametrize("sentence", ["Warm the pot, e.g. with water. ", "他说：“先温壶，再放茶叶。”"])
+def test_a_row_starts_with_a_sentence(sentence):
+    assert {line[:3] for line in first_lines(f"{sentence * 23}\n\n" * 3)} == {sentence[:3]}
+
+
+def test_a_row_inside_a_long_sentence_starts_with_an_ellipsis_and_a_whole_word():
+    assert [line.split()[0] for line in first_lines("teapot " * 333)] == ["teapot", *["…teapot"] * 19]
