@@ -49,6 +49,9 @@ def test_the_page_follows_a_reader_through_the_days(timeline, reader):
     assert marks(".series li") == ["done", "", ""]
     expect(page.locator("#read-next")).to_have_attribute("href", f"{timeline.url}/articles/part-2/")
 
+    unfold(page)
+    expect(page.locator("#run:visible, [data-days-done]:visible")).to_have_text(["Days in a row: 1"])
+
     go_to(0, time(19, 59))
     timeline.wait(1)
     expect(page.locator(".countdown:visible")).to_have_text("Opens in 0:59")

@@ -39,6 +39,9 @@
     if (!cells.length) return;
     find("run").hidden = !streak || !streak.days_in_a_row || !find("today");
     find("run").lastChild.textContent = streak ? streak.days_in_a_row : "";
+    for (const offer of offers) for (const box of all(`[data-prize="${offer.id}"]`)) {
+      box.classList.toggle("counted-in-calendar", !find("run").hidden && offer.days_in_a_row == streak.days_in_a_row);
+    }
   }
 
   function drawPrize(box, offer) {
