@@ -6,8 +6,8 @@ from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
-from coupons.redeeming import BARRED, CodeStatus, claimed_codes, reverse_win
-from readingsite.accounts.models import User
+from coupons.redeeming import CodeStatus, claimed_codes, reverse_win
+from readingsite.accounts.models import BARRED, User
 from readingsite.core.outcomes import Outcome
 
 

@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
@@ -15,7 +15,7 @@ from coupons import shops
 from coupons.codes import CODE
 from coupons.models import Code, Coupon, Redemption, UnconfirmedCode
 from readingsite.accounts.doubts import won_before_doubt
-from readingsite.accounts.models import MASK, Action, User
+from readingsite.accounts.models import BARRED, MASK, Action, User
 from readingsite.core.db import exact_key, retry_deadlocks
 from readingsite.core.models import Restore
 from readingsite.core.money import price, yuan
@@ -32,8 +32,7 @@ STATE_NAMES = {
     Outcome.UNCONFIRMED: gettext_lazy("Unconfirmed"),
     Outcome.IN_DOUBT: gettext_lazy("Hidden for now"),
 }
-# The accounts whose codes are held. An account that was deleted in good standing leaves its codes usable.
-BARRED = Q(is_frozen=True) | Q(is_active=False)
+IS_USED = Exists(Redemption.objects.filter(live_unit=OuterRef("pk")))
 
 
 def claimed_codes() -> QuerySet[Code]:
@@ -42,8 +41,9 @@ def claimed_codes() -> QuerySet[Code]:
         Code.objects.filter(state=Unit.State.WON)
         .select_related("reward__coupon")
         .annotate(
-            is_used=Exists(Redemption.objects.filter(live_unit=OuterRef("pk"))),
+            is_used=IS_USED,
             is_reversed=Exists(Reversal.objects.filter(unit=OuterRef("pk"))),
+            # An account that was deleted in good standing leaves its codes usable.
             is_held=Exists(User.objects.filter(BARRED, pk=OuterRef("reader"))),
             is_unconfirmed=Exists(UnconfirmedCode.objects.filter(pk=OuterRef("pk"))),
         )

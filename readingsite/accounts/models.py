@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from allauth.core import context
 from django.contrib.auth import hashers
@@ -21,9 +21,6 @@ from readingsite.core.limits import client_address
 from readingsite.core.outcomes import Text
 from readingsite.core.text import fold, tidy
 
-if TYPE_CHECKING:
-    from django_stubs_ext import StrOrPromise
-
 MOBILE_AS_NAME = re.compile(r"1[0-9]{2}[0-9*]{4}[0-9]{4}")
 # Stands for a payee, a name or a code while the owner is in doubt.
 MASK = "***"
@@ -33,6 +30,10 @@ NAME_TAKEN = _("A user with that username already exists.")
 def permission_names(permissions: models.QuerySet[Permission]) -> set[str]:
     rows = permissions.order_by().values_list("content_type__app_label", "codename")
     return {f"{app}.{codename}" for app, codename in rows}
+
+
+# The accounts whose withdrawals and codes are held.
+BARRED = Q(is_frozen=True) | Q(is_active=False)
 
 
 class AccountManager(UserManager["User"]):
@@ -189,7 +190,7 @@ class SignedInRequest(HttpRequest):
     user: User
 
 
-def lasting_link(verbose_name: "StrOrPromise", **options: Any) -> Any:
+def lasting_link(verbose_name: Text, **options: Any) -> Any:
     """A link to an account that keeps its id when the account is deleted, as the books need.
 
     Read it through select_related, which gives None for a deleted account.

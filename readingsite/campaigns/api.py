@@ -25,10 +25,10 @@ from readingsite.core.models import RequestTerms
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.request_ids import create_once, request_id_field
 from readingsite.rewards import guard
-from readingsite.rewards.models import Reward
+from readingsite.rewards.models import KINDS, Reward
 from redpackets.api import NewPacketSerializer
 
-KINDS = {"red-packet": Plan.Kind.PACKET, "coupon": Plan.Kind.COUPON}
+PLAN_KINDS = {KINDS[kind]: kind for kind in Plan.Kind}
 # Fingerprints that were stored before plans had these must still match.
 LATER_TERMS = ("min_read_percent", "ask_questions")
 
@@ -36,7 +36,7 @@ LATER_TERMS = ("min_read_percent", "ask_questions")
 class PlanSerializer(StrictSerializer):
     """A reward's body, less the times that the campaign gives it."""
 
-    kind = serializers.ChoiceField(list(KINDS))
+    kind = serializers.ChoiceField(list(PLAN_KINDS))
     repeat = serializers.ChoiceField(Plan.Repeat.values)
     at = serializers.TimeField(
         required=False,
@@ -59,7 +59,7 @@ class PlanSerializer(StrictSerializer):
                 reason = _("Choose one article, several articles or any article, but only one of these.")
                 raise serializers.ValidationError({"article": reason})
             links["articles"] = [article]
-        plan = Plan(**values | {"kind": KINDS[values["kind"]]})
+        plan = Plan(**values | {"kind": PLAN_KINDS[values["kind"]]})
         plan.at = None if plan.at == time.min else plan.at
         plan.links = {name: list(dict.fromkeys(chosen)) for name, chosen in links.items()}
         return plan
@@ -77,11 +77,11 @@ FORMS: dict[str, Any] = {Plan.Kind.PACKET: PacketPlanSerializer, Plan.Kind.COUPO
 
 
 @extend_schema_field(
-    PolymorphicProxySerializer("Plan", {name: FORMS[kind] for name, kind in KINDS.items()}, "kind")
+    PolymorphicProxySerializer("Plan", {name: FORMS[kind] for name, kind in PLAN_KINDS.items()}, "kind")
 )
 class PlanField(serializers.Field):
     def to_internal_value(self, data: Any) -> Plan:
-        kind = KINDS.get(str(data.get("kind"))) if isinstance(data, Mapping) else None
+        kind = PLAN_KINDS.get(str(data.get("kind"))) if isinstance(data, Mapping) else None
         if not kind:
             raise serializers.ValidationError({"kind": [_("A plan's kind is red-packet or coupon.")]})
         return FORMS[kind]().run_validation(data)
@@ -106,7 +106,7 @@ class CampaignRewardSerializer(serializers.Serializer):
     closes_at = serializers.DateTimeField(allow_null=True)
 
     def get_kind(self, reward: Reward) -> str:
-        return next(name for name, kind in KINDS.items() if kind == reward.kind)
+        return KINDS[reward.kind]
 
 
 class CampaignSerializer(serializers.Serializer):

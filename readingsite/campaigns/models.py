@@ -1,7 +1,5 @@
-import secrets
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
-from pathlib import PurePath
 from typing import Any
 
 from django.db import models
@@ -11,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from articles.models import Article
+from articles.models import Article, image_path
 from articles.pictures.unused_files import delete_unused_files
 from coupons.models import Coupon, Shop
 from readingsite.core.clock import local_time, midnight
@@ -28,8 +26,7 @@ def days_from(first: date, last: date) -> list[date]:
     return [first + DAY * n for n in range((last - first).days + 1)]
 
 
-def cover_path(campaign: "Campaign", name: str) -> str:
-    return f"images/{secrets.token_hex(12)}{PurePath(name).suffix.lower()}"
+cover_path = image_path  # The first migration names it.
 
 
 def like(model: type[Reward], name: str, **changes: Any) -> Any:
@@ -69,7 +66,7 @@ class Campaign(models.Model):
         _("campaign's address"), max_length=80, unique=True, help_text=_("The end of the campaign's link.")
     )
     rules = models.TextField(_("rules"), max_length=5000, blank=True)
-    cover = models.ImageField(_("cover"), upload_to=cover_path, blank=True)
+    cover = models.ImageField(_("cover"), upload_to=image_path, blank=True)
     starts_on = models.DateField(_("first day"))
     ends_on = models.DateField(_("last day"))
     budget_fen = FenField(_("budget (¥)"))

@@ -19,6 +19,7 @@ from readingsite.core.money import price
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.rewards import lifecycle, stock
 from readingsite.rewards.models import Reward
+from readingsite.rewards.states import not_while
 from readingsite.rewards.stock import tallies
 
 Status = Campaign.Status
@@ -27,8 +28,7 @@ Status = Campaign.Status
 def _lock_in(campaign: Campaign, *statuses: str) -> Campaign:
     current = budget.lock(campaign)
     if current.status not in statuses or current.is_over:
-        detail = _("That cannot be done while its status is “%(status)s”.")
-        raise Refused(Outcome.WRONG_STATE, detail % {"status": current.state.label})
+        raise not_while(current.state)
     return current
 
 

@@ -32,8 +32,8 @@ def _is_superuser(request: SignedInRequest) -> bool:
     return request.user.is_superuser and not request.user.is_frozen
 
 
-def _log_url(webhook: Webhook, query: str = "") -> str:
-    return f"{reverse('admin:events_delivery_changelist')}?webhook__id__exact={webhook.pk}{query}"
+def _log_url(webhook: Webhook) -> str:
+    return f"{reverse('admin:events_delivery_changelist')}?webhook__id__exact={webhook.pk}"
 
 
 def _unsent(webhook: Webhook) -> list[str]:

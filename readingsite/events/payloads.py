@@ -16,11 +16,10 @@ from readingsite.accounts.models import Action
 from readingsite.core.money import yuan
 from readingsite.events.models import TEST_TYPE, Delivery, Event
 from readingsite.hosts.models import HostUser
-from readingsite.rewards.models import Reversal, Reward, Unit
+from readingsite.rewards.models import KINDS, Reversal, Reward, Unit
 from readingsite.wallet.models import Withdrawal
 
 Kind, Type = Action.Kind, Event.Type
-KINDS = {"redpacket": "red-packet", "coupon": "coupon"}
 
 Body = dict[str, Any]
 

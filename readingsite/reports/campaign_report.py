@@ -114,7 +114,7 @@ def _notes() -> list[str]:
     ]
 
 
-def _day_rows(campaign: Campaign, places: Places, days: list[date]) -> list[list[Any]]:
+def _day_rows(places: Places, days: list[date]) -> list[list[Any]]:
     by_day, rows = _grouped(places, 0), []
     for day in days:
         so_far = sum(numbers["spent"] for each, numbers in by_day.items() if each <= day)
@@ -152,7 +152,7 @@ def campaign_report(campaign: Campaign, period: Period) -> Report:
     every_place = _places(campaign, summaries)
     places, columns = _within(every_place, period), _columns()
     days = [day for day in whole_campaign(campaign).days if day in period]
-    day_rows = _day_rows(campaign, every_place, days)
+    day_rows = _day_rows(every_place, days)
     channels = sorted(_grouped(places, 1).items(), key=lambda pair: _rank(*pair))
     channel_rows = [[channel_name(tag), *_cells(numbers)] for tag, numbers in channels]
     place_rows = [

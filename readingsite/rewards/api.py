@@ -26,6 +26,7 @@ from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.request_ids import create_once, request_id_field
 from readingsite.rewards import guard, lifecycle, stock
 from readingsite.rewards.models import (
+    KINDS,
     MOST_ARTICLES,
     MOST_ASKED,
     MOST_STREAK_DAYS,
@@ -36,7 +37,6 @@ from readingsite.rewards.models import (
 from readingsite.rewards.stock import UnitCounts, tally
 
 LATEST_WON = "-won_at -pk"
-KINDS = {"redpacket": "red-packet", "coupon": "coupon"}
 CREATION_REFUSALS = refusals(Outcome.REQUEST_MISMATCH)
 
 

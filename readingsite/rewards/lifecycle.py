@@ -17,6 +17,7 @@ from readingsite.core.models import Restore
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.rewards import guard, proof, redis, stock
 from readingsite.rewards.models import MOST_ARTICLES, Pause, Reward, Unit
+from readingsite.rewards.states import not_while
 
 Status = Reward.Status
 TOO_MANY_ARTICLES = gettext_lazy("Choose at most 50 articles, or let any article count.")
@@ -26,8 +27,7 @@ NOT_COPIED = {"id", "reward_ptr", "opens_at", "closes_at", "read_since"}
 def _lock_in(reward: Reward, *statuses: str) -> Reward:
     current = stock.lock(reward)
     if current.status not in statuses:
-        detail = _("That cannot be done while its status is “%(status)s”.")
-        raise Refused(Outcome.WRONG_STATE, detail % {"status": current.state.label})
+        raise not_while(current.state)
     return current
 
 

@@ -25,6 +25,8 @@ from readingsite.rewards.guard import ADDRESS_KEY_LENGTH, MOST_WINS_PER_ADDRESS
 from readingsite.rewards.requirement import Requirement
 from readingsite.rewards.states import RewardState
 
+# What the API and events call each `Reward.kind`.
+KINDS = {"redpacket": "red-packet", "coupon": "coupon"}
 MOST_FEN_A_SHARE = 20_000
 CODE_LENGTH_LIMIT = 64
 MOST_ARTICLES = 50

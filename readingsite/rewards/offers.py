@@ -19,8 +19,8 @@ from readingsite.core.clock import MILLISECOND
 from readingsite.core.money import price
 from readingsite.core.outcomes import Outcome
 from readingsite.rewards import questions
-from readingsite.rewards.api import KINDS, ShownTermsSerializer
-from readingsite.rewards.models import ASKS_READING, Reward, Unit, naming
+from readingsite.rewards.api import ShownTermsSerializer
+from readingsite.rewards.models import ASKS_READING, KINDS, Reward, Unit, naming
 from readingsite.rewards.requirement import Progress
 from readingsite.rewards.states import STAGES, RewardState
 

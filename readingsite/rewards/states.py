@@ -4,7 +4,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from readingsite.core.outcomes import Outcome
+from readingsite.core.outcomes import Outcome, Refused
 
 
 class RewardState(models.TextChoices):
@@ -24,6 +24,12 @@ class RewardState(models.TextChoices):
         if self in ("draft", "preparing", "scheduled"):
             return Outcome.NOT_OPEN
         return None if self == "live" else Outcome[self.name]
+
+
+def not_while(state: models.TextChoices) -> Refused:
+    """For a step that a reward's or a campaign's state does not allow."""
+    detail = _("That cannot be done while its status is “%(status)s”.")
+    return Refused(Outcome.WRONG_STATE, detail % {"status": state.label})
 
 
 # Which face a page shows, by what a grab is or would be told. The API and the scripts use these words.

@@ -29,6 +29,7 @@ from readingsite.wallet.ledger import balance_fen
 from readingsite.wallet.models import (
     NAME_LENGTH_LIMIT,
     PAYEE_LENGTH_LIMIT,
+    YOUR_OWN,
     Method,
     PayeeKind,
     Transfer,
@@ -234,11 +235,11 @@ class ApproveView(APIView):
         shown = set(map(int, validated(ApprovalSerializer, request)["doubts"]))
         row = get_object_or_404(Withdrawal, bill_number=id)
         if row.reader_id == request.user.pk:
-            raise Refused(Outcome.FORBIDDEN, _("This is your own, so someone else must do it."))
+            raise Refused(Outcome.FORBIDDEN, YOUR_OWN)
         left_out = paying.approve([row.pk], by=_caller(request), shown=shown)
         row.refresh_from_db()
         if left_out[Obstacle.OWN_DOUBT]:
-            raise Refused(Outcome.FORBIDDEN, _("You caused this doubt, so someone else must judge it."))
+            raise Refused(Outcome.FORBIDDEN, in_doubt.YOU_CAUSED_IT)
         doubts = in_doubt.doubts_of([row]).get(row.pk, [])
         if left_out[Obstacle.IN_DOUBT]:
             raise Refused(Outcome.IN_DOUBT, doubts=DoubtSerializer(doubts, many=True).data)
@@ -263,7 +264,7 @@ class CancelTransferView(APIView):
         left_out = paying.cancel_transfers([row.pk], by=_caller(request), reason=reason)
         row.refresh_from_db()
         if left_out[Obstacle.OWN]:
-            raise Refused(Outcome.FORBIDDEN, _("This is your own, so someone else must do it."))
+            raise Refused(Outcome.FORBIDDEN, YOUR_OWN)
         if not Transfer.objects.filter(pk=row.pk, cancel_asked_at__isnull=False).exists():
             why = next(iter(left_out)).label
             raise Refused(Outcome.WRONG_STATE, _("It cannot be cancelled: %(why)s.") % {"why": why})

@@ -17,7 +17,7 @@ from readingsite.core.db import one_snapshot, retry_deadlocks
 from readingsite.core.money import price
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.rewards.models import Reversal, Unit
-from readingsite.wallet.models import ForgottenWins, FurtherReversal, GivenUp, Withdrawal
+from readingsite.wallet.models import YOUR_OWN, ForgottenWins, FurtherReversal, GivenUp, Withdrawal
 from redpackets.models import RedPacket, Share
 
 # What is left of a share, and what a reversal took.
@@ -196,7 +196,7 @@ def reverse_share(share: Unit, *, by: User | None, reason: str, in_part: bool = 
     if share.reader_id is None or share.amount_fen is None:
         raise Refused(Outcome.WRONG_STATE, _("Only a share that was won can be reversed."))
     if by and by.pk == share.reader_id:
-        raise Refused(Outcome.FORBIDDEN, _("This is your own, so someone else must do it."))
+        raise Refused(Outcome.FORBIDDEN, YOUR_OWN)
     reader = lock_wallet(share.reader_id)
     reversal = Reversal.objects.filter(unit_id=share.pk).first()
     reversal = reversal or Reversal(unit_id=share.pk, reason=reason, kept_fen=share.amount_fen)

@@ -13,6 +13,8 @@ from readingsite.wallet.withdrawals import bills
 
 # What the database allows. MIN_WITHDRAWAL is this or more.
 LEAST_FEN = 10
+# No member of staff decides about their own money.
+YOUR_OWN = _("This is your own, so someone else must do it.")
 NAME_LENGTH_LIMIT = 64
 PAYEE_LENGTH_LIMIT = 128
 OPEN_STATES = ["requested", "approved", "batched", "sending"]
@@ -390,7 +392,7 @@ class PayoutPause(models.Model):
     """While its one row exists, no order to pay leaves the site."""
 
     paused_at = models.DateTimeField(default=timezone.now)
-    reason = models.CharField(max_length=200, blank=True)
+    reason = models.CharField(max_length=200, blank=True)  # Only 0.2.0's restore gave one.
 
     class Meta:
         default_permissions = ()

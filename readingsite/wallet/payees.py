@@ -12,14 +12,20 @@ from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext as _
 
-from readingsite.accounts.models import Action, Predecessor, User, name_of
+from readingsite.accounts.models import BARRED, Action, Predecessor, User, name_of
 from readingsite.core.db import exact_key, lock_in_order, retry_deadlocks
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.text import fold, tidy
 from readingsite.wallet.ledger import lock_wallet
-from readingsite.wallet.models import NAME_LENGTH_LIMIT, PAYEE_LENGTH_LIMIT, Payee, PayeeKind, Withdrawal
+from readingsite.wallet.models import (
+    NAME_LENGTH_LIMIT,
+    PAYEE_LENGTH_LIMIT,
+    YOUR_OWN,
+    Payee,
+    PayeeKind,
+    Withdrawal,
+)
 from readingsite.wallet.withdrawals import paying
-from readingsite.wallet.withdrawals.states import BARRED
 
 HAS_TWIN = Exists(Payee.objects.filter(key=OuterRef("key")).exclude(pk=OuterRef("pk")))
 
@@ -220,7 +226,7 @@ def release(payee: Payee, *, by: User, reason: str) -> None:
     """
     assert payee.reader_id
     if by and by.pk == payee.reader_id:
-        raise Refused(Outcome.FORBIDDEN, _("This is your own, so someone else must do it."))
+        raise Refused(Outcome.FORBIDDEN, YOUR_OWN)
     reader = lock_wallet(payee.reader_id)
     if not Payee.objects.filter(pk=payee.pk).delete()[0]:
         raise Refused(Outcome.WRONG_STATE, _("This payee has already been released."))

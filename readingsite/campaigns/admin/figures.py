@@ -15,7 +15,8 @@ from readingsite.campaigns.models import Campaign, Plan
 from readingsite.core.money import price
 from readingsite.core.outcomes import Refused
 from readingsite.rewards import guard, proof
-from readingsite.rewards.models import Pause, Reward
+from readingsite.rewards.admin.figures import all_paused
+from readingsite.rewards.models import Reward
 from readingsite.rewards.stock import tallies
 
 
@@ -84,7 +85,7 @@ def panel(campaign: Campaign) -> dict[str, Any]:
         "won_fen": sum(entry.reward.tally.won_fen for entry in entries if entry.reward),
         "coupons": list(_coupons(entries)),
         "faults": [] if campaign.is_over else list(faults(campaign)),
-        "warnings": [] if campaign.is_over else [*checks.warnings(campaign), *_all_paused()],
+        "warnings": [] if campaign.is_over else [*checks.warnings(campaign), *all_paused()],
     }
 
 
@@ -95,11 +96,6 @@ def faults(campaign: Campaign) -> Iterator[str]:
         budget.check(campaign)
     except Refused as refusal:
         yield str(refusal)
-
-
-def _all_paused() -> Iterator[str]:
-    if Pause.objects.exists():
-        yield _("Every reward is paused. Nobody can win anything.")
 
 
 def _coupons(entries: list[CalendarEntry]) -> Iterator[str]:
@@ -163,7 +159,7 @@ def publishing(campaign: Campaign) -> Iterator[str]:
     yield from _guards(campaign.plans.all())
     if campaign.starts_on < timezone.localdate():
         yield _("Its first day has passed. Days that have gone by get no daily reward.")
-    yield from (*faults(campaign), *checks.warnings(campaign), *_all_paused())
+    yield from (*faults(campaign), *checks.warnings(campaign), *all_paused())
 
 
 def changing(campaign: Campaign, plans: list[Plan], committed_fen: int) -> Iterator[str]:
@@ -191,7 +187,7 @@ def pausing(campaign: Campaign) -> Iterator[str]:
 def resuming(campaign: Campaign) -> Iterator[str]:
     paused = campaign.rewards().filter(status=Reward.Status.PAUSED, minted__paused_with_campaign=True)
     yield _("Rewards to be resumed: %(count)s, with %(money)s and %(codes)s codes left.") % _left_in(paused)
-    yield from (_to_come(campaign.plans.all()), *_all_paused())
+    yield from (_to_come(campaign.plans.all()), *all_paused())
 
 
 def ending(campaign: Campaign) -> Iterator[str]:

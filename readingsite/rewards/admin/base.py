@@ -241,7 +241,7 @@ class RewardAdmin(tasks.AsksTask, PublishingAdmin):
         _("Readers can get it again."),
         permissions=["change"],
         icon="play_arrow",
-        figures=figures.resuming,
+        figures=lambda reward: figures.all_paused(),
     )
     def resume(self, request: SignedInRequest, reward: Reward) -> None:
         lifecycle.resume(reward, by=request.user)

@@ -56,10 +56,10 @@ def publishing(reward: Any) -> Iterator[str]:
         yield _("All earlier reading counts, so some readers may have unlocked it already.")
     if reward.kind == "redpacket" and (warning := reward.small_shares_warning()):
         yield warning
-    yield from resuming(reward)
+    yield from all_paused()
 
 
-def resuming(reward: Reward) -> Iterator[str]:
+def all_paused() -> Iterator[str]:
     if Pause.objects.exists():
         yield _("Every reward is paused. Nobody can win anything.")
 

@@ -2,13 +2,14 @@
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
 from articles.models import Reading
-from coupons.models import Code, Redemption
+from coupons.models import Code
+from coupons.redeeming import IS_USED
 from readingsite.accounts.admin.users import UserAdmin
 from readingsite.accounts.models import Doubt, SignedInRequest, User, label_of
 from readingsite.adminkit.confirming import Figure, Preview, confirmed_many, rows_shown
@@ -82,8 +83,9 @@ class ReaderAdmin(UserAdmin):
         shares = Share.objects.filter(reader=reader_id).select_related("reward", "reversal")
         if reader_id.bit_length() > 63 or not (reader or shares.exists()):
             raise Http404
-        used = Exists(Redemption.objects.filter(live_unit=OuterRef("pk")))
-        codes = Code.objects.filter(reader=reader_id).select_related("reward", "reversal").annotate(used=used)
+        codes = (
+            Code.objects.filter(reader=reader_id).select_related("reward", "reversal").annotate(used=IS_USED)
+        )
         readings = Reading.objects.filter(reader=reader_id).order_by("-pk")
         with one_snapshot():
             balance, figures = balance_fen(reader_id), farms.foresee([reader_id])

@@ -26,6 +26,7 @@ from readingsite.core.money import price
 from readingsite.core.outcomes import Refused
 from readingsite.wallet.admin import columns, steps
 from readingsite.wallet.fraud import in_doubt, review
+from readingsite.wallet.fraud.in_doubt import YOU_CAUSED_IT
 from readingsite.wallet.fraud.suspicions import Neighbours, neighbours
 from readingsite.wallet.ledger import balance_fen
 from readingsite.wallet.models import Method, Payee, Withdrawal
@@ -90,7 +91,7 @@ def _button(name: str, icon: str) -> Any:
         return step.take(request, [row.pk], reason, [row.pk] if vouch else [], steps.doubts_shown(request))
 
     def figures(row: Withdrawal) -> list[str]:
-        warning = str(_("You caused this doubt, so someone else must judge it."))
+        warning = str(YOU_CAUSED_IT)
         return [
             f"{price(row.amount_fen)} → {row.payee} {row.real_name}".strip(),
             row.bill_number,

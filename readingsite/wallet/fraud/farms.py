@@ -4,10 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
-from coupons.models import Code, Redemption
-from coupons.redeeming import reverse_win
+from coupons.models import Code
+from coupons.redeeming import IS_USED, reverse_win
 from readingsite.accounts.models import Action, User
 from readingsite.accounts.roles import set_frozen
 from readingsite.core.db import one_snapshot, retry_deadlocks
@@ -41,8 +41,7 @@ class Clearing:
 
 
 def _unused_codes(ids: Collection[int]) -> QuerySet[Code]:
-    used = Exists(Redemption.objects.filter(live_unit=OuterRef("pk")))
-    return Code.objects.filter(~used, reader__in=ids, reversal=None)
+    return Code.objects.filter(~IS_USED, reader__in=ids, reversal=None)
 
 
 def foresee(ids: Collection[int]) -> Clearing:

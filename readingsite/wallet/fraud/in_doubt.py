@@ -7,12 +7,14 @@ from django.contrib.auth.models import Permission
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from readingsite.accounts.models import Action, Doubt, DoubtShown, User
 from readingsite.core.db import lock_in_order, retry_deadlocks
 from readingsite.core.outcomes import Outcome, Refused
-from readingsite.wallet.models import Withdrawal
+from readingsite.wallet.models import YOUR_OWN, Withdrawal
+
+YOU_CAUSED_IT = gettext_lazy("You caused this doubt, so someone else must judge it.")
 
 _shown = DoubtShown.objects.filter(doubt=OuterRef("pk"), bill_number=OuterRef(OuterRef("bill_number")))
 _awaited = Exists(
@@ -88,9 +90,9 @@ def dismiss(doubts: Collection[Doubt], *, by: User, reason: str) -> int:
     """Ends all of them or none. Returns how many were still open."""
     standing = [doubt for doubt in lock_in_order(Doubt, [doubt.pk for doubt in doubts]) if not doubt.ended_at]
     if any(doubt.reader_id == by.pk for doubt in standing):
-        raise Refused(Outcome.FORBIDDEN, _("This is your own, so someone else must do it."))
+        raise Refused(Outcome.FORBIDDEN, YOUR_OWN)
     if needs_another(standing, by):
-        raise Refused(Outcome.FORBIDDEN, _("You caused this doubt, so someone else must judge it."))
+        raise Refused(Outcome.FORBIDDEN, YOU_CAUSED_IT)
     Doubt.objects.filter(pk__in=[doubt.pk for doubt in standing]).update(ended_at=timezone.now())
     readers = User.objects.in_bulk({doubt.reader_id for doubt in standing})
     for doubt in standing:

@@ -7,12 +7,11 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from readingsite.accounts.models import Action, User
 from readingsite.core.db import retry_deadlocks
 from readingsite.core.outcomes import Outcome, Refused
-from readingsite.wallet.models import BY_PROVIDER, Method, StatementBill, Withdrawal, in_a_day
+from readingsite.wallet.models import BY_PROVIDER, YOUR_OWN, Method, StatementBill, Withdrawal, in_a_day
 from readingsite.wallet.payouts import matching, pacing, providers
 from readingsite.wallet.payouts.providers import IN_PROGRESS, NO_NEWS, Answer, Result
 from readingsite.wallet.withdrawals.states import UNEXPLAINED
@@ -106,7 +105,7 @@ def note(row: Withdrawal, answer: Answer) -> bool:
 def explain(row: Withdrawal, *, by: User, reason: str) -> None:
     """Stops the alarm for this difference, and keeps it on the record."""
     if by.pk == row.reader_id:
-        raise Refused(Outcome.FORBIDDEN, _("This is your own, so someone else must do it."))
+        raise Refused(Outcome.FORBIDDEN, YOUR_OWN)
     if not Withdrawal.objects.filter(UNEXPLAINED, pk=row.pk).update(difference_explained=True):
         raise Refused(Outcome.WRONG_STATE)
     Action.log(by, Action.Kind.EXPLAIN, row, f"{row.difference}: {reason}")

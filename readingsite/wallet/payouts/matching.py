@@ -12,13 +12,12 @@ from datetime import date, datetime, timedelta
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from readingsite.accounts.models import Action, User
 from readingsite.core.clock import BEIJING
 from readingsite.core.db import lock_in_order, retry_deadlocks
 from readingsite.core.outcomes import Outcome, Refused
-from readingsite.wallet.models import StatementBill, StatementDay, Withdrawal
+from readingsite.wallet.models import YOUR_OWN, StatementBill, StatementDay, Withdrawal
 
 logger = logging.getLogger(__name__)
 
@@ -154,7 +153,7 @@ def explain(ids: Collection[int], *, by: User, reason: str) -> int:
     """Stops the alarm for these differences, and keeps them on the record. Returns how many."""
     lines = [line for line in lock_in_order(StatementBill, ids) if line.difference and not line.explained]
     if Withdrawal.objects.filter(bill_number__in=[line.bill_number for line in lines], reader=by).exists():
-        raise Refused(Outcome.FORBIDDEN, _("This is your own, so someone else must do it."))
+        raise Refused(Outcome.FORBIDDEN, YOUR_OWN)
     StatementBill.objects.filter(pk__in=[line.pk for line in lines]).update(explained=True)
     rows = Withdrawal.objects.in_bulk([line.bill_number for line in lines], field_name="bill_number")
     for line in lines:  # On the withdrawal's history if there is one, where an erasure finds the reason.

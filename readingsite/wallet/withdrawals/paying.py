@@ -122,16 +122,16 @@ def approve(
 
 @retry_deadlocks
 @transaction.atomic
-def set_paused(paused: bool, *, by: User | None, reason: str = "") -> None:
+def set_paused(paused: bool, *, by: User | None) -> None:
     """Stops, or lets go on, every transfer and export. What has left already is still followed to its end."""
     if paused:
-        changed = PayoutPause.objects.get_or_create(pk=1, defaults={"reason": reason[:200]})[1]
+        changed = PayoutPause.objects.get_or_create(pk=1)[1]
     else:
         Restore.refuse_until_resumed()
         changed = bool(PayoutPause.objects.all().delete()[0])
     if changed:
         kind = Action.Kind.PAUSE_PAYOUTS if paused else Action.Kind.RESUME_PAYOUTS
-        Action.log(by, kind, PayoutPause(pk=1), reason)
+        Action.log(by, kind, PayoutPause(pk=1))
 
 
 @retry_deadlocks

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from readingsite.accounts.models import Doubt, User
+from readingsite.accounts.models import BARRED, Doubt, User
 from readingsite.core.models import Restore
 from readingsite.wallet.fraud import in_doubt
 from readingsite.wallet.models import Method, Withdrawal
@@ -38,7 +38,6 @@ SOURCES: dict[str, Collection[Withdrawal.State]] = {
 }
 # How long after a send it may still arrive, and how long a provider's "in progress" is believed.
 QUIET, IN_PROGRESS = timedelta(minutes=5), timedelta(hours=48)
-BARRED = Q(is_frozen=True) | Q(is_active=False)
 HELD = Q(state__in=Withdrawal.OPEN) & (~Q(hold="") | Q(reader__in=User.objects.filter(BARRED)))
 UNEXPLAINED = Q(difference__in=Withdrawal.Difference.values, difference_explained=False)
 
