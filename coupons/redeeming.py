@@ -221,3 +221,12 @@ def reverse_win(unit: Unit, *, reason: str, by: User | None) -> None:
 
 def _amounts(redemption: Redemption) -> str:
     return f"{price(redemption.order_total_fen)} − {price(redemption.discount_fen)}"
+
+
+def reverse_held_codes(instance: User, **signal: object) -> None:
+    """Otherwise deleting a frozen account would make its codes good again."""
+    if not User.objects.filter(BARRED, pk=instance.pk).exists():
+        return
+    for code in claimed_codes().filter(reader=instance.pk):
+        if CodeStatus(code).outcome is Outcome.FROZEN:
+            reverse_win(code, reason=_("The account was deleted while it was frozen or inactive."), by=None)

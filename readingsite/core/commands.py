@@ -1,12 +1,13 @@
 import gc
 import signal
+import sys
 import time
 from argparse import ArgumentTypeError
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import BaseCommand, CommandError, CommandParser, OutputWrapper
 
 from readingsite.core.db import SQL_FAILURES, refresh_connection
 from readingsite.core.redis import RedisDown
@@ -84,3 +85,13 @@ class WorkerCommand(BaseCommand):
         if options["verbosity"]:
             self.stdout.write(summary)
             self.stdout.flush()
+
+
+def ask_to_go_on(stdout: OutputWrapper) -> None:
+    """Returns only if the operator types yes."""
+    if not sys.stdin.isatty():
+        raise CommandError("There is no terminal to ask on. Pass --yes to go on.")
+    stdout.write("Type yes to go on: ", ending="")
+    stdout.flush()
+    if sys.stdin.readline().strip().lower() != "yes":
+        raise CommandError("Cancelled.")

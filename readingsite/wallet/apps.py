@@ -10,6 +10,6 @@ class WalletConfig(AppConfig):
 
     def ready(self) -> None:
         from readingsite.wallet.payouts import providers  # noqa: F401  It registers its deploy check.
-        from readingsite.wallet.withdrawals import deleted_accounts
+        from readingsite.wallet.withdrawals import paying
 
-        pre_delete.connect(deleted_accounts.keep_held, sender=settings.AUTH_USER_MODEL)
+        pre_delete.connect(paying.keep_held, sender=settings.AUTH_USER_MODEL)

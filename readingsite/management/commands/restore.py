@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandParser
 
-from readingsite.management.asking import ask
+from readingsite.core.commands import ask_to_go_on
 from readingsite.ops.backups import archive
 from readingsite.ops.backups.restoring import UNCHANGED, Restoration
 from readingsite.ops.backups.saving import explained
@@ -35,7 +35,7 @@ class Command(BaseCommand):
                 if options["dry_run"]:
                     return
                 if not options["yes"]:
-                    ask(self.stdout)
+                    ask_to_go_on(self.stdout)
                 if not options["ignore_connections"]:
                     restoration.require_stopped()
             restoration.carry_out(dump, say=self.stdout.write, warn=self.stderr.write)

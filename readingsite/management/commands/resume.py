@@ -3,9 +3,9 @@ from typing import Any
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from readingsite.core.commands import ask_to_go_on
 from readingsite.core.models import Restore
 from readingsite.core.money import price
-from readingsite.management.asking import ask
 from readingsite.ops.backups import restoring, resuming, saving
 from readingsite.wallet.ledger import total_fen
 from readingsite.wallet.models import BY_PROVIDER, Method, Withdrawal
@@ -40,7 +40,7 @@ class Command(BaseCommand):
         with saving.explained(STILL_PAUSED):
             self.stdout.write("\n".join(resuming.describe()))
             if not yes:
-                ask(self.stdout)
+                ask_to_go_on(self.stdout)
             resuming.end_pause()
         self.stdout.write("Resumed.")
         with saving.explained("The site has resumed all the same."):

@@ -279,3 +279,10 @@ def hold_open(withdrawals: QuerySet[Withdrawal], hold: Withdrawal.Hold, *, by: U
     _stored(rows).update(hold=hold)
     for row in rows:
         Action.log(by, Action.Kind.HOLD, row, str(hold.label))
+
+
+def keep_held(instance: User, **signal: object) -> None:
+    """Before deleting an account. A freeze goes with its row, so the withdrawals take it over."""
+    reader = lock_wallet(instance.pk)
+    if reader and (reader.is_frozen or not reader.is_active):
+        hold_open(Withdrawal.objects.filter(reader=reader), Hold.ACCOUNT_DELETED, by=None)

@@ -3,8 +3,11 @@ from urllib.parse import urlsplit
 from django import template
 from django.db.models import QuerySet
 from django.urls import Resolver404, resolve
+from django.utils.http import urlencode
 
 from readingsite.rewards.models import Reward
+from readingsite.rewards.offers import Offer, offers, rewards_for_the_front_page
+from readingsite.rewards.states import STAGES
 
 register = template.Library()
 
@@ -29,3 +32,14 @@ def is_a_rewards_page(address: str | None) -> bool:
 @register.filter
 def is_for_verified_accounts(address: str | None) -> bool:
     return _rewards_at(address).filter(verified_only=True).exists()
+
+
+@register.simple_tag
+def front_page_offers() -> list[Offer]:
+    return offers(rewards_for_the_front_page())
+
+
+@register.simple_tag
+def stages_by_outcome() -> str:
+    """As a query string, for grab.js."""
+    return urlencode({outcome.value: stage for outcome, stage in STAGES.items() if outcome})
