@@ -5,9 +5,12 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from datetime import date, datetime
 from functools import wraps
+from importlib import import_module
 from typing import Any, ParamSpec, TypeVar
 
+from django.core.exceptions import EmptyResultSet
 from django.db import (
     DEFAULT_DB_ALIAS,
     InterfaceError,
@@ -18,6 +21,7 @@ from django.db import (
     models,
 )
 from django.db.backends.signals import connection_created
+from django.db.models.expressions import RawSQL
 from django.dispatch import receiver
 
 P = ParamSpec("P")
@@ -32,6 +36,7 @@ MYSQL_BAD_STATEMENT |= {1305, 1364, 1366, 1582}
 MYSQL_READ_ONLY = {1290, 1836}
 MYSQL_DEADLOCK = 1213
 DEADLOCK_TRIES = 6
+ROWS_A_PAGE = 2000
 
 _in_snapshot = ContextVar("in_snapshot", default=False)
 
@@ -54,6 +59,15 @@ def _sort_errors(execute: Callable[..., Any], sql: str, params: Any, many: bool,
 def _watch_errors(connection: Any, **kwargs: Any) -> None:
     if _sort_errors not in connection.execute_wrappers:
         connection.execute_wrappers.insert(0, _sort_errors)
+
+
+@receiver(connection_created)
+def _parse_dates_in_c(connection: Any, **kwargs: Any) -> None:
+    """The driver's own parsers are Python, and cost more than all the rest of a row."""
+    if connection.vendor == "mysql":
+        kinds = connection.Database.FIELD_TYPE
+        parsers = {kinds.DATE: date.fromisoformat, kinds.DATETIME: datetime.fromisoformat}
+        connection.connection.converter.update(parsers)
 
 
 def in_transaction() -> bool:
@@ -111,6 +125,28 @@ def overwrite(rows: Sequence[Any], fields: Sequence[str]) -> None:
         model._default_manager.bulk_create(
             rows, update_conflicts=True, update_fields=fields, unique_fields=target
         )
+
+
+def listed(ids: Iterable[int]) -> RawSQL:
+    """For `__in`, which would otherwise spend more on each id than the database does."""
+    return RawSQL(",".join(f"{pk:d}" for pk in ids) or "NULL", ())
+
+
+def stream(rows: models.QuerySet[Any, Any]) -> Iterator[Sequence[tuple[Any, ...]]]:
+    """A `values_list` of any size, a page at a time. Until the last, MySQL can run no other query.
+
+    Values are as the driver gives them, so times are in UTC without saying so.
+    """
+    try:
+        sql, values = rows.query.sql_with_params()
+    except EmptyResultSet:
+        return
+    with connection.cursor() as cursor:
+        if connection.vendor == "mysql":  # Its usual cursor fetches every row at once.
+            cursor.cursor.cursor = connection.connection.cursor(import_module("MySQLdb.cursors").SSCursor)
+        cursor.execute(sql, values)
+        while page := cursor.fetchmany(ROWS_A_PAGE):
+            yield page
 
 
 def exact_key(text: str) -> str:

@@ -2,31 +2,31 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, timedelta
 from functools import partial
 from hashlib import sha256
-from itertools import groupby
-from operator import itemgetter
+from itertools import chain
 from typing import Any
 
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import Case, F, IntegerField, Q, QuerySet, Sum, When
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from articles.models import ArticleDay, Reading
 from articles.reading.parts import Coverage, shortest
 from readingsite.accounts.models import User
 from readingsite.campaigns.models import Campaign
-from readingsite.core.db import one_snapshot
+from readingsite.core.db import listed, one_snapshot, stream
 from readingsite.reports.day_summaries import OTHER, day_marks, top_channels
 from readingsite.reports.freshness import Stale
-from readingsite.reports.funnel import COUNTED, as_opened, lengths_for, people
+from readingsite.reports.funnel import lengths_for
 from readingsite.reports.models import CampaignDay, RewardDay
+from readingsite.reports.people import COUNTED, LATEST, WHO, Row, as_opened, is_account, people
 from readingsite.reports.periods import Period
 from readingsite.reports.reward_summaries import ROW_WEIGHT
 from readingsite.rewards.models import Unit
-from readingsite.rewards.requirement import Measures, Requirement, Seconds
+from readingsite.rewards.requirement import UNMEASURED
 
 # A reader returns by reading this many days later.
 RETURN_DAYS = (1, 7)
@@ -76,12 +76,19 @@ class _Day:
         return {"by_channel": folded, "cohorts": self.cohorts, "streaks": self.streaks}
 
 
-COLUMNS = ("article", "day", "channel", "seconds", "overlap_seconds", "parts", "least_seconds")
+# A deleted account's overlap counts again, as a visitor's would.
+WITHOUT_OVERLAP = Case(
+    When(reader=None, then="seconds"),
+    default=F("seconds") - F("overlap_seconds"),
+    output_field=IntegerField(),
+)
+COLUMNS = ("opened_at", "article", "day", "channel", "seconds", WITHOUT_OVERLAP, "parts", "least_seconds")
+DAY, SAVED, EARNED = 3, 5, 6
 COHORTS = [(timedelta(later), f"winners+{later}", f"others+{later}") for later in (0, *RETURN_DAYS)]
 
 
 class Audience:
-    """Counts some days of one campaign, a person at a time."""
+    """Counts some days of one campaign, some people at a time."""
 
     def __init__(self, campaign: Campaign, days: Iterable[date]) -> None:
         self.campaign, self.days = campaign, {day: _Day() for day in days}
@@ -93,93 +100,101 @@ class Audience:
         self.winners: dict[date, set[int]] = defaultdict(set)
         won_on = {day - back for day in self.days for back, *_names in COHORTS}
         wins: Any = Unit.objects.filter(reward__in=[each.pk for each in rewards], state=Unit.State.WON)
-        for reader_id, day in wins.filter(won_on__in=won_on).values_list("reader", "won_on").iterator():
-            self.winners[day].add(reader_id)
+        for page in stream(wins.filter(won_on__in=won_on).values_list("reader", "won_on")):
+            for reader_id, day in page:
+                self.winners[day].add(reader_id)
         for day, counts in self.days.items():
             counts.cohorts["winners+0"] = len(self.winners[day])
 
-    def add(self, rows: list[Any], reader_id: int | None, lost_from: date | None) -> None:
-        """Takes all of one person's readings, oldest first. Those of `lost_from` on may have been deleted."""
-        seconds: dict[tuple[int, date], int] = {}
-        measures: dict[tuple[int, date], Coverage] = defaultdict(Coverage)
-        took_part: set[date] = set()
-        has_read = False
-        for day, readings in groupby(rows, itemgetter(4)):
-            if day > self.last_counted:
-                break
-            is_first, is_new = not took_part, not has_read and not (lost_from and lost_from < day)
-            channel, came, today = None, False, 0
-            for _person, opened, _pk, article_id, _day, tag, saved, overlap, mask, length in readings:
-                earned = saved - overlap if reader_id else saved
-                if day < self.campaign.starts_on:
-                    has_read = has_read or earned > 0
-                    continue
-                came = came or saved > 0
-                if self.lengths and (earned or mask):
-                    measures[article_id, day].add(
-                        mask, earned, shortest(length, self.lengths.get(article_id))
-                    )
-                # A campaign that was ended has only a part of its last day.
-                if not saved or (opened >= self.ends and day == self.last_day):
-                    continue
-                counts = day <= self.last_day and (not self.articles or article_id in self.articles)
-                if counts and channel is None and opened < self.ends:
-                    channel = tag
-                if earned:
-                    seconds[article_id, day] = seconds.get((article_id, day), 0) + earned
-                    has_read, today = True, today + earned
-                    if counts:
-                        took_part.add(day)
-            if came and (figures := self.days.get(day)):
-                if channel is not None:
-                    figures.readers[channel, is_first, is_new] += 1
-                if reader_id:
-                    self._add_to_cohorts(figures, reader_id, day, took_part)
-                    for key, requirement in self.streaks.items() if day <= self.last_day else ():
-                        if today >= requirement.min_seconds and (
-                            run := _new_longest_run(requirement, seconds, measures, day)
-                        ):
-                            figures.streaks[key][run] += 1
+    def add(self, by_day: Mapping[date, list[Row]], known_from: Mapping[int, date]) -> None:
+        """Takes all of some people's readings, and the day after which each is no longer new."""
+        took_part: dict[date, set[int]] = defaultdict(set)
+        have_taken_part: set[int] = set()
+        for day in sorted(day for day in by_day if self.campaign.starts_on <= day <= self.last_counted):
+            channels, took_part[day] = (
+                self._readers(day, by_day[day]) if day <= self.last_day else ({}, set())
+            )
+            if figures := self.days.get(day):
+                figures.readers.update(
+                    (tag, person not in have_taken_part, known_from.get(person, day) >= day)
+                    for person, tag in channels.items()
+                )
+                came = {row[0] for row in by_day[day] if row[SAVED] and is_account(row[0])}
+                self._add_to_cohorts(figures, day, came, took_part)
+            have_taken_part |= took_part[day]
+        if self.streaks:
+            self._add_to_streaks(by_day)
 
-    def _add_to_cohorts(self, figures: _Day, reader_id: int, day: date, took_part: set[date]) -> None:
+    def _readers(self, day: date, rows: list[Row]) -> tuple[dict[int, str], set[int]]:
+        """The channel of each who read in the campaign that day, and those of them who earned time."""
+        channels, took_part = dict[int, str](), set()
+        # A campaign that was ended has only a part of its last day.
+        ends, articles = self.ends if day == self.last_day else LATEST, self.articles
+        for person, opened, article_id, _day, tag, saved, earned, _mask, _length in rows:
+            if saved and opened < ends and (not articles or article_id in articles):
+                channels.setdefault(person, tag)
+                if earned:
+                    took_part.add(person)
+        return channels, took_part
+
+    def _add_to_cohorts(
+        self, figures: _Day, day: date, accounts: set[int], took_part: Mapping[date, set[int]]
+    ) -> None:
         for back, winners, others in COHORTS:
-            if reader_id in self.winners[day - back]:
-                figures.cohorts[winners] += bool(back)
-            elif day - back in took_part:
-                figures.cohorts[others] += 1
+            won = accounts & self.winners[day - back]
+            if won and back:
+                figures.cohorts[winners] += len(won)
+            if rest := (accounts & took_part[day - back]) - won:
+                figures.cohorts[others] += len(rest)
+
+    def _add_to_streaks(self, by_day: Mapping[date, list[Row]]) -> None:
+        """Each reader counts on the day when they first had each number of days in a row."""
+        seconds: dict[int, dict[tuple[int, date], int]] = defaultdict(lambda: defaultdict(int))
+        measures: dict[int, dict[tuple[int, date], Coverage]] = defaultdict(lambda: defaultdict(Coverage))
+        rows = (by_day[day] for day in by_day if self.campaign.starts_on <= day <= self.last_day)
+        for person, opened, article_id, day, _tag, _saved, earned, mask, length in chain.from_iterable(rows):
+            if not is_account(person):
+                continue
+            if self.lengths and (earned or mask):
+                measures[person][article_id, day].add(
+                    mask, earned, shortest(length, self.lengths.get(article_id))
+                )
+            if earned and (opened < self.ends or day < self.last_day):
+                seconds[person][article_id, day] += earned
+        for key, requirement in self.streaks.items():
+            for person, own in seconds.items():
+                longest = 0
+                for day, run in requirement.runs(own, measures.get(person, UNMEASURED)).items():
+                    if longest < run <= requirement.streak_days:
+                        longest = run
+                        if figures := self.days.get(day):
+                            figures.streaks[key][run] += 1
 
 
 def _count(audiences: list[Audience]) -> None:
     """In one pass over the readings for all of them."""
-    watching = defaultdict(list)
-    for each in audiences:
-        for day in each.days:
-            watching[day].append(each)
-    read = ArticleDay.objects.filter(day__in=list(watching)).values_list("article", "day")
+    recent = ArticleDay.objects.filter(day__in={day for each in audiences for day in each.days})
     pruned = sorted(ArticleDay.objects.filter(pruned=True).values_list("day", flat=True).distinct())
-    readings = Reading.objects.filter(COUNTED, Q(seconds__gt=0) | Q(parts__gt=0))
-    for column, some in people(readings, read, (), COLUMNS):
-        lost = _lost_from(list(some), pruned) if pruned and column == "reader" else {}
-        for person, rows in some.items():
-            for each in {each for row in rows for each in watching.get(row[4], ())}:
-                is_reader = column == "reader"
-                each.add(rows, person if is_reader else None, lost.get(person))
+    # Once a campaign is over, only accounts are followed. As an expression, so that no index is tried.
+    followed = Q(day__lte=max(each.last_day for each in audiences)) | Q(account__gt=0)
+    readings = Reading.objects.alias(account=Coalesce("reader", 0))
+    readings = readings.filter(COUNTED, followed, Q(seconds__gt=0) | Q(parts__gt=0))
+    for rows in people(readings, list(recent), COLUMNS, runs_queries=bool(pruned)):
+        by_day = defaultdict(list)
+        for row in rows:
+            by_day[row[DAY]].append(row)
+        known_from = {row[0]: row[DAY] for row in reversed(rows) if row[EARNED]}
+        for pk, day in _lost_from(filter(is_account, set(map(WHO, rows))), pruned).items() if pruned else ():
+            known_from[pk] = min(day, known_from.get(pk, day))
+        for each in audiences:
+            each.add(by_day, known_from)
 
 
-def _lost_from(reader_ids: list[int], pruned: list[date]) -> dict[int, date]:
+def _lost_from(reader_ids: Iterable[int], pruned: list[date]) -> dict[int, date]:
     """For each account, the first day since it joined whose readings have been deleted."""
-    joined = User.objects.filter(pk__in=reader_ids).values_list("pk", "date_joined")
+    joined = User.objects.filter(pk__in=listed(reader_ids)).values_list("pk", "date_joined")
     places = {pk: bisect_left(pruned, timezone.localdate(at)) for pk, at in joined}
     return {pk: pruned[place] for pk, place in places.items() if place < len(pruned)}
-
-
-def _new_longest_run(requirement: Requirement, seconds: Seconds, measures: Measures, day: date) -> int:
-    """The days in a row that end on `day`, if the reader never had as many before. Otherwise 0."""
-    # A streak stays met once reached, so asking for a shorter one tells whether it ever was.
-    length = requirement.progress(seconds, day, measures).days_in_a_row
-    earlier = {key: amount for key, amount in seconds.items() if key[1] < day}
-    is_new = length and not replace(requirement, streak_days=length).is_met(earlier, measures)
-    return length if is_new else 0
 
 
 def stale_campaign_days(campaigns: Iterable[Campaign]) -> Iterator[Stale]:

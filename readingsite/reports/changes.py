@@ -21,8 +21,9 @@ from readingsite.events import feed
 from readingsite.reports import proof_summaries
 from readingsite.reports.campaign_summaries import campaigns, last_day_watched
 from readingsite.reports.freshness import JOB
-from readingsite.reports.funnel import START, chunks, counting
+from readingsite.reports.funnel import START, counting
 from readingsite.reports.models import Subject
+from readingsite.reports.people import chunks
 from readingsite.reports.reward_summaries import published
 from readingsite.reports.uses import Uses
 from readingsite.rewards.marks import RewardChanges

@@ -11,16 +11,16 @@ from itertools import accumulate
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, Q, Sum
 from django.utils import timezone
 
-from articles.models import ArticleDay, Reading
+from articles.models import ArticleDay
 from readingsite.core.db import lock_in_order, one_snapshot, retry_deadlocks
 from readingsite.reports import attention
 from readingsite.reports.attention import Attention, Manner
 from readingsite.reports.freshness import Stale
-from readingsite.reports.funnel import COUNTED
 from readingsite.reports.models import ArticleSummary, PrunedEmpties, SiteSummary
+from readingsite.reports.people import PERSON, WHO, by_person, readings_of
 
 
 def merge(parts: Iterable[Iterable[Sequence[Any]]]) -> Counter[Any]:
@@ -82,12 +82,7 @@ HISTOGRAMS = (
     "seconds_by_host",
     "attention",
 )
-# An account outranks a visitor's cookie. A reading with neither is a reader of its own.
-READERS = (
-    Count("reader", distinct=True)
-    + Count("visitor", distinct=True, filter=Q(reader=None))
-    + Count("pk", filter=Q(reader=None, visitor=None))
-)
+COLUMNS = ("article", "seconds", "depth", "channel", "host", "client_reported", "parts")
 
 
 def day_name(day: date) -> str:
@@ -130,66 +125,84 @@ def update_day(day: date, article_id: int | None = None) -> None:
         days = list(ArticleDay.objects.filter(scope))
         known = dict(ArticleSummary.objects.filter(scope).values_list("article", "revision"))
         stale = [each for each in days if not each.pruned and known.get(each.article_id) != each.revision]
-        summaries = _summarise(day, stale, now)
-        site = _summarise_site(day, days, summaries, now) if days and article_id is None else None
+        summaries, readers = _summarise(day, stale, now)
+        site = _summarise_site(day, days, summaries, readers, now) if days and article_id is None else None
     _save(day, days, summaries, site)
     if not days and article_id is None:
         SiteSummary.objects.filter(day=day).delete()
 
 
-def _readings(day: date, days: list[ArticleDay]) -> QuerySet[Reading]:
-    return Reading.objects.filter(COUNTED, article__in=[each.article_id for each in days], day=day)
+class _Tally:
+    """One article's day. It has each of HISTOGRAMS."""
+
+    def __init__(self) -> None:
+        self.readers = self.client_readings = self.client_seconds = 0
+        self.readings_by_seconds: dict[int, int] = defaultdict(int)
+        self.readings_by_depth: dict[int, int] = defaultdict(int)
+        self.readings_by_channel: dict[str, int] = defaultdict(int)
+        self.seconds_by_channel: dict[str, int] = defaultdict(int)
+        self.readings_by_host: dict[str, int] = defaultdict(int)
+        self.seconds_by_host: dict[str, int] = defaultdict(int)
+        self.attention: Counter[str] = Counter()
+        self.last_person: int | None = None
+
+    def fields(self, gone: PrunedEmpties) -> dict[str, Any]:
+        """With the empty readings that have been deleted."""
+        parts = {name: [getattr(self, name).items()] for name in HISTOGRAMS}
+        parts["readings_by_seconds"].append([(0, gone.readings)] if gone.readings else [])
+        parts["readings_by_depth"].append(gone.by_depth)
+        parts["readings_by_channel"].append(gone.by_channel)
+        parts["readings_by_host"].append(gone.by_host)
+        parts["attention"].append(gone.attention)
+        how = Attention(merge(parts["attention"]))
+        return {
+            "readers": self.readers + gone.readers,
+            "readings": sum(self.readings_by_channel.values()) + gone.readings,
+            "seconds": sum(self.seconds_by_channel.values()),
+            "client_readings": self.client_readings + gone.client_readings,
+            "client_seconds": self.client_seconds,
+            "measured": how.measured,
+            "read_through": how[Manner.THROUGH],
+            **_histograms(parts),
+        }
 
 
-def _summarise(day: date, days: list[ArticleDay], now: datetime) -> list[ArticleSummary]:
-    readings = _readings(day, days)
-    sums: dict[int, Counter[str]] = defaultdict(Counter)
-    pairs: dict[tuple[int, str], list[tuple[Any, int]]] = defaultdict(list)
-    measured = set()
-    by_seconds = _counts(readings, "client_reported", "seconds").annotate(Count("parts"))
-    for pk, client_reported, seconds, count, with_parts in by_seconds:
-        if with_parts:
-            measured.add(pk)
-        sums[pk].update(readings=count, seconds=seconds * count)
-        if client_reported:
-            sums[pk].update(client_readings=count, client_seconds=seconds * count)
-        pairs[pk, "readings_by_seconds"].append((seconds, count))
-    # Scrolling on another site cannot be seen.
-    for pk, depth, count in _counts(readings.filter(client_reported=False), "depth"):
-        pairs[pk, "readings_by_depth"].append((depth, count))
-    for pk, channel, host, count, seconds in _counts(readings, "channel", "host").annotate(Sum("seconds")):
-        pairs[pk, "readings_by_channel"].append((channel, count))
-        pairs[pk, "seconds_by_channel"].append((channel, int(seconds)))
-        if host:
-            pairs[pk, "readings_by_host"].append((host, count))
-            pairs[pk, "seconds_by_host"].append((host, int(seconds)))
-    for pk, tally in attention.by_article(day, readings, sorted(measured)).items():
-        pairs[pk, "attention"] += tally.items()
-    readers = Counter(dict(readings.values_list("article").annotate(readers=READERS)))
-    for gone in PrunedEmpties.objects.filter(figures__in=days, readings__gt=0).select_related("figures"):
-        pk = gone.figures.article_id
-        sums[pk].update(readings=gone.readings, client_readings=gone.client_readings)
-        readers[pk] += gone.readers
-        pairs[pk, "readings_by_seconds"].append((0, gone.readings))
-        pairs[pk, "readings_by_depth"] += gone.by_depth
-        pairs[pk, "readings_by_channel"] += gone.by_channel
-        pairs[pk, "readings_by_host"] += gone.by_host
-        pairs[pk, "attention"] += gone.attention
-    for pk, figures in sums.items():
-        how = Attention(merge([pairs[pk, "attention"]]))
-        figures.update(measured=how.measured, read_through=how[Manner.THROUGH])
+def _summarise(day: date, days: list[ArticleDay], now: datetime) -> tuple[list[ArticleSummary], int]:
+    """Their summaries, and how many people their readings are of."""
+    tallies = {each.article_id: _Tally() for each in days}
+    readings, readers, measured = readings_of(day, days), 0, set()
+    for rows in by_person(readings, COLUMNS):
+        readers += len(set(map(WHO, rows)))
+        for person, article_id, seconds, depth, channel, host, client_reported, mask in rows:
+            tally = tallies[article_id]
+            if person != tally.last_person:
+                tally.readers, tally.last_person = tally.readers + 1, person
+            tally.readings_by_seconds[seconds] += 1
+            tally.readings_by_channel[channel] += 1
+            tally.seconds_by_channel[channel] += seconds
+            if host:
+                tally.readings_by_host[host] += 1
+                tally.seconds_by_host[host] += seconds
+            if client_reported:  # Scrolling on another site cannot be seen.
+                tally.client_readings += 1
+                tally.client_seconds += seconds
+            else:
+                tally.readings_by_depth[depth] += 1
+            if mask is not None:
+                measured.add(article_id)
+    for article_id, numbers in attention.by_article(day, readings, sorted(measured)).items():
+        tallies[article_id].attention = numbers
+    gone, nothing = PrunedEmpties.objects.in_bulk([each.pk for each in days]), PrunedEmpties()
     return [
         ArticleSummary(
-            article_id=(pk := each.article_id),
+            article_id=each.article_id,
             day=day,
             revision=each.revision,
             updated_at=now,
-            readers=readers[pk],
-            **{name: sums[pk][name] for name in SUMS},
-            **_histograms({name: [pairs[pk, name]] for name in HISTOGRAMS}),
+            **tallies[each.article_id].fields(gone.get(each.pk, nothing)),
         )
         for each in days
-    ]
+    ], readers
 
 
 def _histograms(parts: dict[str, list[Any]]) -> dict[str, list[tuple[Any, int]]]:
@@ -199,15 +212,11 @@ def _histograms(parts: dict[str, list[Any]]) -> dict[str, list[tuple[Any, int]]]
     named = top_channels({tag: (count, seconds[tag]) for tag, count in readings.items()})
     merged["readings_by_channel"] = with_other(readings, named)
     merged["seconds_by_channel"] = with_other(seconds, named)
-    return {name: list(numbers.items()) for name, numbers in merged.items()}
-
-
-def _counts(readings: QuerySet[Reading], *columns: str) -> QuerySet[Any, Any]:
-    return readings.values_list("article", *columns).annotate(Count("pk"))
+    return {name: sorted(numbers.items()) for name, numbers in merged.items()}
 
 
 def _summarise_site(
-    day: date, days: list[ArticleDay], new: list[ArticleSummary], now: datetime
+    day: date, days: list[ArticleDay], new: list[ArticleSummary], their_readers: int, now: datetime
 ) -> SiteSummary:
     parts = [*new, *ArticleSummary.objects.filter(day=day).exclude(article__in=[s.article_id for s in new])]
     if any(each.pruned for each in days):
@@ -217,7 +226,9 @@ def _summarise_site(
     elif len(parts) == 1:
         readers = parts[0].readers
     else:
-        readers = _readings(day, days).aggregate(readers=READERS)["readers"]
+        readers = their_readers
+        if len(new) < len(days):
+            readers = readings_of(day, days).aggregate(people=Count(PERSON, distinct=True))["people"]
         readers += sum(PrunedEmpties.objects.filter(figures__in=days).values_list("site_readers", flat=True))
     return SiteSummary(
         day=day,

@@ -1,29 +1,29 @@
 """Counts who read, qualified, won and was paid for one reward, by day and channel."""
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from datetime import UTC, date, datetime, timedelta
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from datetime import date, datetime, timedelta
 from functools import cache
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from django.db.models import CharField, Count, F, Q, QuerySet, Sum
-from django.db.models.functions import Cast, Coalesce
+from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from articles.models import Article, ArticleDay, Reading
 from articles.reading.parts import Coverage, shortest
 from coupons.models import Redemption
+from readingsite.core.db import listed, stream
 from readingsite.reports.models import PrunedVisitors, TidiedVisitor
+from readingsite.reports.people import COUNTED, EARLIEST, WHO, Row, as_opened, chunks, of_articles, people
 from readingsite.rewards.models import Reward, Unit
 from readingsite.rewards.requirement import Requirement
 from readingsite.wallet.ledger import STANDING_FEN
 from readingsite.wallet.models import Withdrawal
 
-# Not counted=True: MariaDB would intersect with that column's index, which holds every reading.
-COUNTED = ~Q(counted=False)
 # `starts_at`, in SQL.
 START = Coalesce("read_since", "opens_at")
 
@@ -61,9 +61,6 @@ def days_counted(reward: Reward) -> tuple[date, date]:
     return first_day(reward), timezone.localdate(end - timedelta.resolution) if end else date.max
 
 
-# From 1,000 values MariaDB turns IN into a join, which is slower here.
-PEOPLE_AT_ONCE = 900
-
 Place = tuple[date, str]
 Figures = defaultdict[Place, Counter[str]]
 
@@ -83,105 +80,133 @@ def lengths_for(requirements: Iterable[Requirement]) -> dict[int, int | None]:
     return dict((articles if all(named) else Article.objects.all()).values_list("pk", "least_seconds"))
 
 
-def chunks(ids: Iterable[int]) -> Iterator[list[int]]:
-    ordered = sorted(ids)
-    return (ordered[start : start + PEOPLE_AT_ONCE] for start in range(0, len(ordered), PEOPLE_AT_ONCE))
-
-
-def as_opened(moment: datetime | None) -> str:
-    """To compare with when a reading was opened, as `people` gives it. None is later than any."""
-    return str(moment.astimezone(UTC).replace(tzinfo=None)) if moment else "~"
-
-
-COLUMNS = ("article", "day", "channel", "seconds", "overlap_seconds", "visitor", "parts", "least_seconds")
-OPENED, ARTICLE_AND_DAY, VISITOR = itemgetter(1), itemgetter(3, 4), itemgetter(8)
+COLUMNS = (
+    *("opened_at", "article", "day", "channel", "seconds", "overlap_seconds"),
+    *("parts", "least_seconds", "visitor"),
+)
+VISITOR = itemgetter(-1)
 
 
 class _Funnel:
     """One reward's read, qualified and seconds from `since` on. Earlier days do not depend on these."""
 
-    def __init__(self, reward: Reward, since: date, figures: Figures) -> None:
-        self.reward, self.since, self.figures = reward, since, figures
-        self.requirement, self.last_day = reward.requirement, days_counted(reward)[1]
-        self.articles = set(self.requirement.articles)
-        self.counts_from = as_opened(reward.read_since) if reward.read_since else ""
+    def __init__(self, reward: Reward, since: date) -> None:
+        self.reward, self.requirement, self.since = reward, reward.requirement, since
+        self.first_day, self.last_day = days_counted(reward)
+        self.counts_from = as_opened(reward.read_since, EARLIEST)
         self.opens, self.ends = as_opened(starts_at(reward)), as_opened(ends_at(reward))
-        # Nobody with less in all has met it, which spares most of the asking.
-        self.least = self.requirement.min_seconds * (self.requirement.streak_days or 1)
         self.any_tidied = TidiedVisitor.objects.filter(reward=reward.pk).exists()
-        self.tidied: set[int] = set()
+        held: Any = wins(reward).values_list("reader", "won_on", "channel")
+        self.wins: dict[int, Place] = {row[0]: row[1:] for page in stream(held) for row in page}
+        self.counts: dict[str, dict[Place, int]] = defaultdict(lambda: defaultdict(int))
 
-    def is_moved_by(self, article_id: int, day: date) -> bool:
-        return self.since <= day <= self.last_day and (not self.articles or article_id in self.articles)
+    def is_moved_by(self, figures: ArticleDay) -> bool:
+        return self.since <= figures.day <= self.last_day and self.requirement.counts(figures.article_id)
 
-    def add(self, rows: list[Any], win: Place | None, lengths: Mapping[int, int | None]) -> None:
-        """Takes all of one person's readings, oldest first."""
-        rows = rows[
-            bisect_left(rows, self.counts_from, key=OPENED) : bisect_left(rows, self.ends, key=OPENED)
-        ]
-        if not (rows := [row for row in rows if row[3] in self.articles] if self.articles else rows):
-            return
-        requirement, since, figures = self.requirement, self.since, self.figures
-        measures: dict[tuple[int, date], Coverage] = defaultdict(Coverage)
+    def add(self, rows: list[Row], lengths: Mapping[int, int | None]) -> None:
+        """Takes all that it counts of some people's readings."""
+        tidied = tidied_among(self.reward, map(VISITOR, rows)) if self.any_tidied else ()
+        were_tidied = {WHO(row) for row in rows if VISITOR(row) in tidied} if tidied else ()
+        read, qualified = self.counts["read"], self.counts["qualified"]
+        for person, first, met in self._follow(rows, lengths):
+            # The grab counts time read before opening too, so a winner may not have read since.
+            if win := self.wins.get(person):
+                first = first if first and first[0] <= win[0] else win
+                met = met if met and met[0] <= win[0] else win
+            if first and person not in were_tidied:
+                read[first] += 1
+            if met and (person not in were_tidied or self.reward.asks_reading):
+                qualified[met] += 1
+
+    def _follow(
+        self, rows: list[Row], lengths: Mapping[int, int | None]
+    ) -> Iterator[tuple[int, Place | None, Place | None]]:
+        """Adds up the seconds, and gives each person with where they first read and where they qualified."""
+        requirement, by_place = self.requirement, self.counts["seconds"]
+        is_a_sum, days = requirement.is_a_sum, requirement.streak_days or 1
+        # Nobody with less in all has met it, which spares most of the asking.
+        least = requirement.min_seconds * days
         seconds: dict[tuple[int, date], int] = defaultdict(int)
-        in_all, first, qualified = 0, None, None
-        for _person, opened, _pk, article_id, day, channel, saved, overlap, _visitor, mask, length in rows:
-            seconds[article_id, day] += (earned := saved - overlap)
-            in_all += earned
-            if requirement.min_percent:
-                measures[article_id, day].add(mask, earned, shortest(length, lengths.get(article_id)))
-            if opened >= self.opens:
-                first = first or (day, channel)
-                if not qualified and in_all >= self.least and requirement.is_met(seconds, measures):
-                    qualified = (day, channel)
-                if day >= since:
-                    figures[day, channel]["seconds"] += earned
-        was_tidied = self.tidied and not self.tidied.isdisjoint(map(VISITOR, rows))
-        # The grab counts time read before opening too, so a winner may not have read since.
-        for step, place in (("read", first), ("qualified", qualified)):
-            if win and (place is None or win[0] < place[0]):
-                place = win
-            is_counted = was_tidied and (step == "read" or not self.reward.asks_reading)
-            if place and place[0] >= since and not is_counted:
-                figures[place][step] += 1
+        measures: dict[tuple[int, date], Coverage] = defaultdict(Coverage)
+        for person, own in groupby(rows, WHO):
+            in_all, first, met = 0, None, None
+            for _person, opened, article_id, day, channel, saved, overlap, mask, length, _visitor in own:
+                earned = saved - overlap
+                if day >= self.first_day:
+                    in_all += earned
+                if not is_a_sum:
+                    seconds[article_id, day] += earned
+                    if requirement.min_percent:
+                        measures[article_id, day].add(mask, earned, shortest(length, lengths.get(article_id)))
+                if opened >= self.opens:
+                    place = day, channel
+                    first = first or place
+                    by_place[place] += earned
+                    if met or in_all < least:
+                        continue
+                    if is_a_sum or (len(seconds) >= days and requirement.is_met(seconds, measures)):
+                        met = place
+            yield person, first, met
+            if seconds:
+                seconds.clear()
+                measures.clear()
+
+    def add_to(self, figures: Figures) -> None:
+        for name, by_place in self.counts.items():
+            for place, number in by_place.items():
+                if place[0] >= self.since:
+                    figures[place][name] += number
+        _count_pruned_visitors(self.reward, self.since, figures)
 
 
-def count_readers(wanted: Iterable[tuple[Reward, date, Figures]]) -> None:
+def count_readers(wanted: Collection[tuple[Reward, date, Figures]]) -> None:
     """Adds to each reward's figures from its day on, in one pass over the readings for all of them."""
-    if not (funnels := {reward.pk: _Funnel(reward, since, figures) for reward, since, figures in wanted}):
+    if not (funnels := [_Funnel(reward, since) for reward, since, _figures in wanted]):
         return
-    listed = list(funnels.values())
-    lengths = lengths_for(each.requirement for each in listed)
+    lengths = lengths_for(each.requirement for each in funnels)
+    # Between two of these moments, the same rewards count an article.
+    changes = sorted({EARLIEST, *(at for each in funnels for at in (each.counts_from, each.ends))})
 
     @cache
-    def moved_by(article_day: tuple[int, date]) -> list[int]:
-        return [pk for pk, each in funnels.items() if each.is_moved_by(*article_day)]
+    def counted_by(article_id: int, span: int) -> list[_Funnel]:
+        then = (each for each in funnels if each.counts_from <= changes[span - 1] < each.ends)
+        return [each for each in then if each.requirement.counts(article_id)]
 
-    won: dict[int, dict[int, Place]] = defaultdict(dict)
-    for pk, each in funnels.items():
-        held: Any = wins(each.reward).values_list("reader", "won_on", "channel")
-        for reader_id, day, channel in held.iterator():
-            won[reader_id][pk] = day, channel
-    winners = [pk for pk, own in won.items() if any(day >= funnels[n].since for n, (day, _) in own.items())]
-    named = {pk for each in listed for pk in each.articles} if all(each.articles for each in listed) else ()
-    span = min(each.since for each in listed), max(each.last_day for each in listed)
-    read = ArticleDay.objects.filter(Q(article__in=named) if named else Q(), day__range=span)
-    recent = filter(moved_by, read.values_list("article", "day"))
-    readings = Reading.objects.filter(COUNTED)
-    if all(starts := [each.reward.read_since for each in listed]):
-        readings = readings.filter(opened_at__gte=min(filter(None, starts)))
-    for column, some in people(readings, recent, named, COLUMNS, also=winners):
-        for each in listed:
-            if each.any_tidied:
-                each.tidied = tidied_among(
-                    each.reward, (VISITOR(row) for own in some.values() for row in own)
-                )
-        for person, rows in some.items():
-            places = won.get(person, {}) if column == "reader" else {}
-            for pk in set(places).union(*map(moved_by, map(ARTICLE_AND_DAY, rows))):
-                funnels[pk].add(rows, places.get(pk), lengths)
-    for each in listed:
-        _count_pruned_visitors(each.reward, each.since, each.figures)
+    for rows in _readers_of(funnels):
+        shares = defaultdict(list)
+        for row in rows:
+            for each in counted_by(row[2], bisect_right(changes, row[1])):
+                shares[each].append(row)
+        for each, share in shares.items():
+            each.add(share, lengths)
+    for each, (_reward, _since, figures) in zip(funnels, wanted, strict=True):
+        each.add_to(figures)
+
+
+def _readers_of(funnels: list[_Funnel]) -> Iterator[list[Row]]:
+    """All who may have changed one, with every reading that one may count."""
+    of_any = [each for each in funnels if not each.requirement.articles]
+    of_some = [each for each in funnels if each.requirement.articles]
+    named = {pk for each in of_some for pk in each.requirement.articles}
+    counted = Q(pk__in=[])
+    for group, articles in ((of_any, Q()), (of_some, of_articles(named))):
+        if group:
+            starts, ends = (
+                [each.reward.read_since for each in group],
+                [ends_at(each.reward) for each in group],
+            )
+            since = Q(opened_at__gte=min(filter(None, starts))) if all(starts) else Q()
+            until = Q(opened_at__lt=max(filter(None, ends))) if all(ends) else Q()
+            counted |= COUNTED & articles & since & until
+    span = min(each.since for each in funnels), max(each.last_day for each in funnels)
+    read = ArticleDay.objects.filter(Q() if of_any else Q(article__in=named), day__range=span)
+    return people(
+        Reading.objects.filter(counted),
+        [figures for figures in read if any(each.is_moved_by(figures) for each in funnels)],
+        COLUMNS,
+        also=(pk for each in funnels for pk, (day, _channel) in each.wins.items() if day >= each.since),
+        runs_queries=any(each.any_tidied for each in funnels),
+    )
 
 
 def _count_pruned_visitors(reward: Reward, since: date, figures: Figures) -> None:
@@ -194,48 +219,8 @@ def _count_pruned_visitors(reward: Reward, since: date, figures: Figures) -> Non
 
 
 def tidied_among(reward: Reward, visitors: Iterable[int | None]) -> set[int]:
-    rows = TidiedVisitor.objects.filter(reward=reward.pk, visitor__in=set(filter(None, visitors)))
+    rows = TidiedVisitor.objects.filter(reward=reward.pk, visitor__in=listed(set(filter(None, visitors))))
     return set(rows.values_list("visitor", flat=True))
-
-
-def people(
-    readings: QuerySet[Reading],
-    recent: Iterable[tuple[int, date]],
-    article_ids: Collection[int],
-    columns: Sequence[str],
-    *,
-    also: Iterable[int] = (),
-) -> Iterator[tuple[str, dict[int, list[Any]]]]:
-    """For everyone who read on the `recent` articles' days, and the accounts in `also`: all their `readings`.
-
-    They come some at a time, with the column that tells them apart. No `article_ids` means any article.
-    Rows are (person, opened, id, *columns), oldest first. The time is text, which costs much less to fetch.
-    """
-    by_day = defaultdict(list)
-    for article_id, day in recent:
-        by_day[day].append(article_id)
-    accounts, visitors, nameless = set(also), set(), set()
-    for day, ids in by_day.items():
-        then = readings.filter(article__in=ids, day=day)
-        for reader_id, visitor, pk in then.values_list("reader", "visitor", "pk"):
-            if reader_id:
-                accounts.add(reader_id)
-            elif visitor is None:
-                nameless.add(pk)
-            else:
-                visitors.add(visitor)
-    # As expressions, so that the planner follows the person's index and not the article's.
-    theirs = readings.alias(of=F("article") + 0, account=Coalesce("reader", 0))
-    theirs = theirs.filter(of__in=article_ids) if article_ids else theirs
-    for column, rows, found in (
-        ("reader", theirs, accounts),
-        ("visitor", theirs.filter(account=0), visitors),
-        ("pk", theirs, nameless),
-    ):
-        for some in chunks(found):
-            own = rows.filter(**{f"{column}__in": some})
-            page = sorted(own.values_list(F(column) + 0, Cast("opened_at", CharField()), "pk", *columns))
-            yield column, {pk: list(group) for pk, group in groupby(page, itemgetter(0))}
 
 
 def count_wins(wanted: Mapping[Reward, Figures]) -> None:
@@ -260,10 +245,8 @@ def count_wins(wanted: Mapping[Reward, Figures]) -> None:
 
 def _count_paid(wanted: Mapping[int, Figures]) -> None:
     """A wallet pools its shares, so what a reader was paid covers theirs in the order won."""
-    winners = Unit.objects.filter(reward__in=list(wanted), state=Unit.State.WON).values_list(
-        "reader", flat=True
-    )
-    for some in chunks(set(winners)):
+    won = Unit.objects.filter(reward__in=list(wanted), state=Unit.State.WON)
+    for some in chunks(set(won.values_list("reader", flat=True))):
         paid_fen = paid_fen_of(some)
         for share in shares_of(list(paid_fen)):
             covered = min(share.fen, paid_fen[share.reader_id] - share.earlier_fen)
@@ -275,7 +258,7 @@ def _count_paid(wanted: Mapping[int, Figures]) -> None:
 def paid_fen_of(reader_ids: list[int]) -> Counter[int]:
     """For those who have been paid."""
     paid: Counter[int] = Counter()
-    theirs = Withdrawal.objects.filter(reader__in=reader_ids)
+    theirs = Withdrawal.objects.filter(reader__in=listed(reader_ids))
     for reader_id, state, fen in theirs.values_list("reader", "state", "amount_fen"):
         if state == Withdrawal.State.PAID:
             paid[reader_id] += fen
@@ -293,9 +276,9 @@ class WonShare(NamedTuple):
 
 def shares_of(reader_ids: list[int]) -> Iterator[WonShare]:
     """Reader by reader, in the order won."""
-    held = Unit.objects.filter(reader__in=reader_ids, amount_fen__isnull=False)
+    held = Unit.objects.filter(reader__in=listed(reader_ids), amount_fen__isnull=False)
     rows: Any = held.values_list("reader", "won_at", "pk", "reward", "won_on", "channel", STANDING_FEN)
-    for reader_id, own in groupby(sorted(rows), itemgetter(0)):
+    for reader_id, own in groupby(sorted(chain.from_iterable(stream(rows))), itemgetter(0)):
         earlier_fen = 0
         for *_order, reward_id, day, channel, fen in own:
             yield WonShare(reader_id, reward_id, (day, channel), fen, earlier_fen)

@@ -30,8 +30,8 @@ from readingsite.reports import funnel
 from readingsite.reports.attention import Manner, manner_of, tally
 from readingsite.reports.campaign_summaries import article_ids
 from readingsite.reports.freshness import Stale
-from readingsite.reports.funnel import COUNTED, PEOPLE_AT_ONCE
 from readingsite.reports.models import Proof, ProofDay, ReportLink, Subject, of
+from readingsite.reports.people import COUNTED, NAMELESS, PEOPLE_AT_ONCE, WHO, is_account, of_articles, people
 from readingsite.reports.reward_summaries import ROW_WEIGHT
 from readingsite.rewards import audit
 from readingsite.rewards.models import Reversal, Reward, Try
@@ -211,19 +211,20 @@ class _Person:
 def _count(scope: Scope, since: date, left_out: dict[int, str]) -> dict[date, Counter[str]]:
     """What each day from `since` changed."""
     changes: dict[date, Counter[Any]] = defaultdict(Counter)
-    if not (recent := list(ArticleDay.objects.filter(scope.days_from(since)).values_list("article", "day"))):
+    if not (recent := list(ArticleDay.objects.filter(scope.days_from(since)))):
         return {}
     any_day = set(ArticleDay.objects.filter(scope.days_from(date.min)).values_list("article", flat=True))
     lengths = dict(Article.objects.filter(pk__in=any_day).values_list("pk", "least_seconds"))
     columns = (*COLUMNS, "client_reported")
-    for column, people in funnel.people(scope.readings, recent, scope.articles, columns):
-        for pk, rows in people.items():
-            readings = [row[3:] for row in rows]
-            if reason := "nameless" if column == "pk" else left_out.get(pk) if column == "reader" else None:
+    for rows in people(scope.readings.filter(of_articles(scope.articles)), recent, columns):
+        for person, own in groupby(rows, WHO):
+            readings = [row[1:] for row in own]
+            if reason := "nameless" if person > NAMELESS else left_out.get(person):
                 if (first_day := readings[0][0]) >= since:
                     changes[first_day][f"out {reason}"] += 1
             else:
-                _follow(_Person(column), readings, lengths, since, changes)
+                kind = "reader" if is_account(person) else "visitor"
+                _follow(_Person(kind), readings, lengths, since, changes)
     return {day: _in_keys(found) for day, found in changes.items()}
 
 

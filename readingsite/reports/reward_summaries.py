@@ -21,8 +21,9 @@ from readingsite.core.models import Mark
 from readingsite.reports import funnel, trial
 from readingsite.reports.day_summaries import OTHER, day_name, top_channels
 from readingsite.reports.freshness import JOB, Failures, Stale
-from readingsite.reports.funnel import COUNTED, counts, ends_at, starts_at
+from readingsite.reports.funnel import counts, ends_at, starts_at
 from readingsite.reports.models import RewardDay, RewardSummary, SharedDay
+from readingsite.reports.people import readings_of
 from readingsite.reports.periods import Period
 from readingsite.reports.uses import Uses
 from readingsite.rewards import audit
@@ -236,13 +237,13 @@ def _update(day: date, mark: str) -> None:
         rows = RewardDay.objects.filter(day=day, seconds__gt=0).values_list("reward", "channel", "seconds")
         counted = Counter({(reward_id, channel): seconds for reward_id, channel, seconds in rows})
         rewards = list(Reward.objects.filter(pk__in={pk for pk, _channel in counted}).order_by("pk"))
-        pruned = dict(ArticleDay.objects.filter(day=day).values_list("article", "pruned"))
-        by_article = {pk: [each for each in rewards if counts(each, pk)] for pk in pruned}
+        days = {each.article_id: each for each in ArticleDay.objects.filter(day=day)}
+        by_article = {pk: [each for each in rewards if counts(each, pk)] for pk in days}
         shared = {pk: rivals for pk, rivals in by_article.items() if len(rivals) > 1}
-        if any(pruned[pk] for pk in shared):
+        if any(days[pk].pruned for pk in shared):
             ceded = _split_totals(shared, counted)
         else:
-            ceded = _split_readings(day, shared, counted)
+            ceded = _split_readings(readings_of(day, [days[pk] for pk in shared]), shared, counted)
     listed = [[*place, seconds] for place, seconds in ceded.items() if seconds]
     SharedDay.objects.bulk_create([SharedDay(day=day)], ignore_conflicts=True)
     SharedDay.objects.filter(day=day).update(mark=mark, updated_at=now, ceded=listed)
@@ -253,14 +254,17 @@ def _is_open(reward: Reward, moment: datetime) -> bool:
     return starts_at(reward) <= moment and (end is None or moment < end)
 
 
-def _split_readings(day: date, shared: dict[int, list[Reward]], counted: Seconds) -> Seconds:
+def _split_readings(
+    readings: QuerySet[Reading], shared: dict[int, list[Reward]], counted: Seconds
+) -> Seconds:
     rewards = {each for rivals in shared.values() for each in rivals}
     # Between two of these moments, the same rewards are open.
     changes = sorted({at for each in rewards for at in (starts_at(each), ends_at(each)) if at}, reverse=True)
     span = Case(*(When(opened_at__gte=at, then=n) for n, at in enumerate(changes)), default=-1)
-    readings = Reading.objects.filter(COUNTED, article__in=list(shared), day=day).annotate(span=span)
-    groups = readings.values_list("article", "span", "channel").annotate(
-        Sum("seconds"), Sum("overlap_seconds")
+    groups = (
+        readings.annotate(span=span)
+        .values_list("article", "span", "channel")
+        .annotate(Sum("seconds"), Sum("overlap_seconds"))
     )
     ceded: Seconds = Counter()
     for article_id, n, channel, saved, overlap in groups:

@@ -20,10 +20,10 @@ from articles.models import ArticleDay, Reading
 from articles.reading.models import ReaderDay
 from readingsite.accounts.models import User
 from readingsite.campaigns.models import Campaign
-from readingsite.core.db import one_snapshot
+from readingsite.core.db import listed, one_snapshot, stream
 from readingsite.reports.freshness import Stale
-from readingsite.reports.funnel import PEOPLE_AT_ONCE, chunks
 from readingsite.reports.models import TrialDay
+from readingsite.reports.people import PEOPLE_AT_ONCE, chunks
 from readingsite.rewards import audit
 from readingsite.rewards.models import Reward, Unit
 from redpackets.models import RedPacket
@@ -181,7 +181,7 @@ def _count(row: TrialDay) -> None:
         is_gone = ArticleDay.objects.filter(week, pruned=True).exists()
         for start in range(0, 0 if is_gone else len(winners), PEOPLE_AT_ONCE):
             some = winners[start : start + PEOPLE_AT_ONCE]
-            ids = [winner[0] for winner in some]
+            ids = listed(winner[0] for winner in some)
             # An erased account's reading is unknown, which is not the same as none.
             known = set(User.objects.filter(pk__in=ids).values_list("pk", flat=True))
             days = ReaderDay.objects.filter(week, reader__in=ids).values_list("reader")
@@ -201,14 +201,15 @@ def _winners(row: TrialDay) -> list[tuple[int, int, date | None, bool]]:
     """A reversed win stays: large shares are looked at harder, so dropping those would tilt the halves."""
     campaign = Campaign.objects.filter(plans__minted__reward=row.reward_id).first()
     won: Any = Unit.objects.filter(reward=row.reward_id, state=Unit.State.WON, won_on=row.day)
-    wins = {each[0]: each[1:] for each in won.values_list("reader", "won_at", "pk", "amount_fen")}
+    pages = stream(won.values_list("reader", "won_at", "pk", "amount_fen"))
+    wins = {each[0]: each[1:] for page in pages for each in page}
     before: dict[int, date] = {}
     in_campaign = set()
     for some in chunks(wins):
         # The rewards apart, since MySQL would begin a join from every packet there has been.
-        theirs: Any = Unit.objects.filter(reader__in=some, won_on__lte=row.day)
-        rows = theirs.values_list("reader", "reward", "won_on", "won_at", "pk")
-        earlier = [each[:3] for each in rows if each[3:] < wins[each[0]][:2]]
+        theirs: Any = Unit.objects.filter(reader__in=listed(some), won_on__lte=row.day)
+        pages = stream(theirs.values_list("reader", "reward", "won_on", "won_at", "pk"))
+        earlier = [each[:3] for page in pages for each in page if each[3:] < wins[each[0]][:2]]
         packets = RedPacket.objects.filter(pk__in={each[1] for each in earlier}, split=RedPacket.Split.LUCKY)
         lucky = dict(packets.values_list("pk", "minted__plan__campaign"))
         for reader_id, reward_id, day in earlier:

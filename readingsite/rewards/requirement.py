@@ -1,6 +1,6 @@
 """What must be read to unlock a reward, and how far one reader is. It asks nothing of SQL or Redis."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
@@ -85,12 +85,17 @@ class Requirement:
     def counts(self, article_id: int) -> bool:
         return not self.articles or article_id in self.articles
 
-    def _sums(self, seconds: Seconds) -> Counter[Any]:
+    @property
+    def is_a_sum(self) -> bool:
+        """Whether it asks only for `min_seconds` in all."""
+        return not (self.each or self.streak_days or self.min_percent)
+
+    def _sums(self, seconds: Seconds) -> defaultdict[Any, int]:
         """What counts: by day for a streak, and otherwise by article."""
-        first = self.first_day or date.min
-        sums: Counter[Any] = Counter()
+        first, articles = self.first_day or date.min, self.articles
+        sums: defaultdict[Any, int] = defaultdict(int)
         for (article_id, day), amount in seconds.items():
-            if day >= first and self.counts(article_id):
+            if day >= first and (not articles or article_id in articles):
                 sums[day if self.streak_days else article_id] += amount
         return sums
 
@@ -116,18 +121,21 @@ class Requirement:
                 found.add(each.mask, each.seconds, each.length)
         return found
 
-    def _runs(self, by_day: Counter[date], percents: Mapping[date, int]) -> dict[date, int]:
-        """How many full days in a row end on each full day."""
+    def _runs(self, by_day: Mapping[date, int], percents: Mapping[date, int]) -> dict[date, int]:
         runs: dict[date, int] = {}
-        for day in sorted(day for day, read in by_day.items() if read >= self.min_seconds):
-            if percents.get(day, 0) >= self.min_percent:
+        for day in sorted(by_day):
+            if by_day[day] >= self.min_seconds and percents.get(day, 0) >= self.min_percent:
                 runs[day] = runs.get(day - DAY, 0) + 1
         return runs
+
+    def runs(self, seconds: Seconds, measures: Measures) -> dict[date, int]:
+        """For a streak: how many full days in a row end on each full day, oldest first."""
+        return self._runs(self._sums(seconds), self._percents(measures))
 
     def is_met(self, seconds: Seconds, measures: Measures = UNMEASURED) -> bool:
         """As `progress` would say on any day, without listing a streak's days."""
         if self.streak_days:
-            return self.streak_days in self._runs(self._sums(seconds), self._percents(measures)).values()
+            return self.streak_days in self.runs(seconds, measures).values()
         return self.progress(seconds, date.max, measures).met
 
     def progress(self, seconds: Seconds, today: date, measures: Measures = UNMEASURED) -> Progress:
@@ -141,7 +149,7 @@ class Requirement:
             read = self.min_seconds * len(parts) - needed
             percent = min((percents.get(pk, 0) for pk in self.articles), default=0)
         else:
-            read, parts = sums.total(), []
+            read, parts = sum(sums.values()), []
             needed, percent = max(0, self.min_seconds - read), max(percents.values(), default=0)
         met = not needed and percent >= self.min_percent
         return Progress(read, needed, needed, parts, met, **self._share(percent))
@@ -155,7 +163,7 @@ class Requirement:
         part = {key: name, "seconds_read": read, "seconds_needed": max(0, self.min_seconds - read)}
         return part | self._share(percent) if self.min_percent else part
 
-    def _streak(self, by_day: Counter[date], percents: Mapping[date, int], today: date) -> Progress:
+    def _streak(self, by_day: Mapping[date, int], percents: Mapping[date, int], today: date) -> Progress:
         runs, whole = self._runs(by_day, percents), self.min_seconds * self.streak_days
         share = self._share(percents.get(today, 0))
         if met := self.streak_days in runs.values():
@@ -164,7 +172,7 @@ class Requirement:
         elif today in runs:
             run, read, needed_today = runs[today], runs[today] * self.min_seconds, 0
         else:  # Yesterday's run stands until today is over.
-            run, needed_today = runs.get(today - DAY, 0), max(0, self.min_seconds - by_day[today])
+            run, needed_today = runs.get(today - DAY, 0), max(0, self.min_seconds - by_day.get(today, 0))
             read = (run + 1) * self.min_seconds - needed_today
         since_first = (today - (self.first_day or min(by_day, default=today))).days + 1
         shown = min(since_first, max(DAYS_SHOWN, self.streak_days))

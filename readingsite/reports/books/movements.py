@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from django.db.models import Expression, F, Min, Q, QuerySet, Sum, Value
 
+from readingsite.core.db import listed, stream
+from readingsite.core.plain_sql import moment
 from readingsite.rewards.models import Reversal, Unit
 from readingsite.wallet.ledger import FIRST_TAKEN_FEN
 from readingsite.wallet.models import ForgottenWins, FurtherReversal, GivenUp, Withdrawal
@@ -48,7 +50,7 @@ class Source(NamedTuple):
 
     def within(self, since: datetime | None, until: datetime | None) -> QuerySet[Any]:
         bounds = {f"{self.at}__gte": since, f"{self.at}__lt": until}
-        return self.rows.filter(**{lookup: moment for lookup, moment in bounds.items() if moment})
+        return self.rows.filter(**{lookup: at for lookup, at in bounds.items() if at})
 
 
 WINS = Source(WON, Share.objects.filter(state=Unit.State.WON), "won_at", "")
@@ -101,15 +103,16 @@ def histories(reader_ids: Collection[int]) -> Iterator[dict[int, list[Movement]]
     for start in range(0, len(ordered), READERS_AT_ONCE):
         ids = ordered[start : start + READERS_AT_ONCE]
         # A range is much the quicker to ask for.
-        lookup, wanted = ("range", (ids[0], ids[-1])) if ids[-1] - ids[0] < 2 * len(ids) else ("in", ids)
+        lookup, wanted = (
+            ("range", (ids[0], ids[-1])) if ids[-1] - ids[0] < 2 * len(ids) else ("in", listed(ids))
+        )
         found: dict[int, list[Movement]] = defaultdict(list)
         for source in [WINS, *OTHERS]:
             of_share = [
                 Value(0) if source.share is None else source.share + name for name in ("id", "reward")
             ]
             theirs = source.rows.filter(**{f"{source.reader}__id__{lookup}": wanted})
-            for pk, at, fen, unit_id, reward_id in theirs.values_list(
-                source.reader, source.at, source.fen, *of_share
-            ):
-                found[pk].append(Movement(at, source.kind, int(fen), unit_id, reward_id))
+            for page in stream(theirs.values_list(source.reader, source.at, source.fen, *of_share)):
+                for pk, at, fen, unit_id, reward_id in page:
+                    found[pk].append(Movement(moment(at), source.kind, int(fen), unit_id, reward_id))
         yield {pk: sorted(history) for pk, history in found.items()}
