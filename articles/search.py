@@ -50,7 +50,7 @@ def entry_values(title: str, summary: str, body: str) -> dict[str, bytes]:
 
 
 @receiver(post_save, sender=Article)
-def _keep_entry(instance: Article, update_fields: Any, **kwargs: Any) -> None:
+def _keep_entry(instance: Article, update_fields: frozenset[str] | None, **kwargs: Any) -> None:
     if update_fields is None or update_fields & {"title", "summary", "body"}:
         stored = Article.objects.values("title", "summary", "body").get(pk=instance.pk)
         SearchEntry(article_id=instance.pk, **entry_values(**stored)).save()

@@ -15,6 +15,7 @@ from coupons import redeeming, shops
 from coupons.cashier import link_for
 from coupons.models import MOST_CODES, ORDER_ID_LIMIT, Coupon, Redemption, Shop, contradictions
 from coupons.redeeming import CodeStatus, codes_shown_to
+from readingsite.accounts.api import SignedInCall
 from readingsite.core.api import (
     PAGING,
     AnswerSerializer,
@@ -185,7 +186,7 @@ class QuoteView(ShopView):
     permission_classes = staff_with("coupons.add_redemption")
 
     @extend_schema(request=BasketSerializer, responses={200: QuoteSerializer, **refusals(*CODE_REFUSALS)})
-    def post(self, request: Any) -> HttpResponse:
+    def post(self, request: SignedInCall) -> HttpResponse:
         """What redeeming would give: `usable`, or the same refusal. Changes and reserves nothing."""
         basket = validated(BasketSerializer, request)
         standing = redeeming.look_up(basket["code"])
@@ -210,7 +211,7 @@ class RedemptionsView(ShopView):
             **refusals(*CODE_REFUSALS, Outcome.ORDER_MISMATCH, Outcome.ROLLED_BACK),
         },
     )
-    def post(self, request: Any) -> HttpResponse:
+    def post(self, request: SignedInCall) -> HttpResponse:
         """Redeems a code for an order: 201 `redeemed`. A repeat gets 200 and the same body."""
         redemption, is_new = redeeming.redeem(**validated(OrderSerializer, request), by=request.user)
         return answer(
@@ -229,7 +230,7 @@ class RollbackView(ShopView):
         request=None,
         responses={200: RolledBackSerializer, **refusals(Outcome.FROZEN, Outcome.PAUSED, Outcome.TOO_LATE)},
     )
-    def post(self, request: Any, id: str) -> HttpResponse:
+    def post(self, request: SignedInCall, id: str) -> HttpResponse:
         """Frees the code for another order: 200 `rolled_back`, for a repeat too.
 
         Another shop's redemption is `not_found`. A token has no time limit, and a session has the counter's.

@@ -1,7 +1,9 @@
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin.views.main import ChangeList
 from django.core.exceptions import PermissionDenied
 from django.db import router
 from django.db.models import Field, OuterRef, ProtectedError, QuerySet, RestrictedError, Subquery, Sum
@@ -26,7 +28,7 @@ from articles.reading.admin import REDIS_DOWN, UNKNOWN, ReadingAdmin
 from readingsite.adminkit.base import share_page
 from readingsite.adminkit.confirming import confirmed
 from readingsite.core import clock
-from readingsite.core.outcomes import Outcome, Refused
+from readingsite.core.outcomes import Outcome, Refused, Text
 from readingsite.core.redis import RedisDown
 
 admin.site.register(Reading, ReadingAdmin)
@@ -78,7 +80,7 @@ class ArticleAdmin(ContentAdmin):
         sums = {"saved_seconds": _sum_of_days("seconds"), "saved_readings": _sum_of_days("readings")}
         return super().get_queryset(request).defer("body").annotate(**sums)
 
-    def get_changelist_instance(self, request: HttpRequest) -> Any:
+    def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
         changelist = super().get_changelist_instance(request)
         try:
             live = store.live_figures(now_ms=clock.now_ms())
@@ -92,7 +94,7 @@ class ArticleAdmin(ContentAdmin):
         return changelist
 
     @display(description=_("status"), label={"draft": "", "published": "success", "scheduled": "warning"})
-    def state(self, article: Article) -> tuple[str, Any]:
+    def state(self, article: Article) -> tuple[str, Text]:
         if article.status == Article.Status.PUBLISHED and not article.is_published:
             return "scheduled", _("Scheduled")
         return article.status, article.get_status_display()
@@ -182,12 +184,12 @@ class ArticleAdmin(ContentAdmin):
         confirm_lengths(self, request, lengths)
         messages.success(request, _("Its length is confirmed."))
 
-    def _save_status(self, request: HttpRequest, article: Article, message: Any) -> None:
+    def _save_status(self, request: HttpRequest, article: Article, message: Text) -> None:
         article.save(update_fields=["status", "published_at", "updated_at"])
         self.log_change(request, article, str(message))
         messages.success(request, message)
 
-    def link_warning(self, obj: Article) -> Any:
+    def link_warning(self, obj: Article) -> Text:
         if obj.status == Article.Status.DRAFT:
             return _(
                 "This is a draft. The link and the QR code will not work for readers until you publish it."
@@ -199,7 +201,9 @@ class ArticleAdmin(ContentAdmin):
     def share(self, request: HttpRequest, object_id: str) -> HttpResponse:
         return share_page(self, request, object_id)
 
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], list[str]]:
+    def get_deleted_objects(
+        self, objs: Iterable[Article], request: HttpRequest
+    ) -> tuple[Any, Any, set[str], list[str]]:
         """Counts the readings. Django would load and list each one, and ask for leave to delete it."""
         articles = list(objs)
         in_the_way: set[Any] = set()

@@ -1,7 +1,6 @@
 """Images, on their article's page in the admin."""
 
 import re
-from typing import Any
 
 from django import forms
 from django.contrib import admin
@@ -11,6 +10,7 @@ from unfold.admin import TabularInline
 
 from articles.models import Image
 from articles.pictures.fields import PictureField
+from readingsite.core.outcomes import Text
 
 
 class ImageForm(forms.ModelForm):
@@ -37,7 +37,7 @@ class ImageInline(TabularInline):
     extra = 1
 
     @admin.display(description=_("Paste this into the body"))
-    def markdown(self, image: Image) -> Any:
+    def markdown(self, image: Image) -> Text:
         if not image.pk or not image.file._committed:
             return _("Save to get the text to paste.")
         if not image.file.storage.exists(str(image.file.name)):

@@ -3,11 +3,11 @@
 import html
 import io
 from pathlib import PurePosixPath
-from typing import Any
 from urllib.parse import unquote
 
 import feedparser
 from django.utils.translation import gettext as _
+from feedparser import FeedParserDict
 
 from articles.importing.markup import words_of
 from articles.importing.posts import BadFile, Contents, Post, time_of
@@ -41,19 +41,19 @@ def read(xml: bytes, contents: Contents) -> None:
         contents.left_out[_("Attached files")] += len(entry.get("enclosures", []))
 
 
-def _html(detail: Any) -> str:
+def _html(detail: FeedParserDict) -> str:
     if not detail:
         return ""
     return html.escape(detail.value).replace("\n", "<br>") if detail.type == "text/plain" else detail.value
 
 
-def _is_post(entry: Any) -> bool:
+def _is_post(entry: FeedParserDict) -> bool:
     """Blogger's export has its comments, pages and settings as entries too."""
     kinds = [tag.term or "" for tag in entry.get("tags", []) if (tag.scheme or "").endswith("#kind")]
     return entry.get("blogger_type", "POST") == "POST" and all(kind.endswith("#post") for kind in kinds)
 
 
-def _post(entry: Any, *, home: str, source: str) -> Post:
+def _post(entry: FeedParserDict, *, home: str, source: str) -> Post:
     title, summary = words_of(_html(entry.get("title_detail"))), _html(entry.get("summary_detail"))
     whole = max(map(_html, entry.get("content", [])), key=len, default="")
     address = entry.get("link", "")

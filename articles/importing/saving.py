@@ -56,7 +56,7 @@ def _cut(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
-def _hash(value: Any) -> str:
+def _hash(value: object) -> str:
     """The admin's form changes line endings and drops microseconds, which is no edit."""
     if isinstance(value, datetime):
         value = value.astimezone(UTC).isoformat(timespec="seconds")

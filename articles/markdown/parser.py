@@ -4,14 +4,15 @@ import html
 import re
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.parser_inline import ParserInline
+from markdown_it.renderer import RendererHTML
 from markdown_it.rules_block import StateBlock, html_block, paragraph
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline.state_inline import Scanned, StateInline
 from markdown_it.token import Token
+from markdown_it.utils import EnvType, OptionsDict
 from mdit_py_plugins.footnote import footnote_plugin
 
 from articles.markdown import limits
@@ -106,7 +107,7 @@ class _ChineseInline(ParserInline):
         else:
             state.cache[state.pos] = state.pos = state.posMax
 
-    def parse(self, src: str, md: MarkdownIt, env: Any, tokens: list[Token]) -> list[Token]:
+    def parse(self, src: str, md: MarkdownIt, env: EnvType, tokens: list[Token]) -> list[Token]:
         state = _ChineseState(src, md, env, limits.Tokens(env["budget"]))
         self.tokenize(state)
         for rule in self.ruler2.getRules(""):
@@ -176,7 +177,9 @@ def _with_links(tokens: list[Token], budget: limits.Budget) -> Iterator[Token]:
         yield token
 
 
-def _image_or_player(renderer: Any, tokens: list[Token], index: int, options: Any, env: Any) -> str:
+def _image_or_player(
+    renderer: RendererHTML, tokens: list[Token], index: int, options: OptionsDict, env: EnvType
+) -> str:
     """Writers put a film in as they would a picture."""
     image, token = renderer.image(tokens, index, options, env), tokens[index]
     for tag, endings in PLAYERS.items():

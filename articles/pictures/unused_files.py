@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import Model
 from django.db.models.signals import post_delete, post_save, pre_save
 
 
@@ -14,15 +15,15 @@ def delete_unused_files(model: Any, field: str) -> None:
         if name and not model.objects.filter(**{field: name}).exists():
             default_storage.delete(name)
 
-    def before_save(instance: Any, **kwargs: Any) -> None:
+    def before_save(instance: Model, **kwargs: Any) -> None:
         names = model.objects.filter(pk=instance.pk).values_list(field, flat=True)
         setattr(instance, stored, instance.pk and names.first())
 
-    def after_save(instance: Any, **kwargs: Any) -> None:
+    def after_save(instance: Model, **kwargs: Any) -> None:
         if (name := getattr(instance, stored)) and name != getattr(instance, field).name:
             transaction.on_commit(partial(delete, name))
 
-    def after_delete(instance: Any, **kwargs: Any) -> None:
+    def after_delete(instance: Model, **kwargs: Any) -> None:
         transaction.on_commit(partial(delete, getattr(instance, field).name))
 
     pre_save.connect(before_save, model, weak=False)

@@ -3,10 +3,11 @@
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin.views.main import ChangeList
 from django.core.exceptions import PermissionDenied
 from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.urls import path, reverse
+from django.urls import URLPattern, path, reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
@@ -18,6 +19,7 @@ from articles.reading.flush import flush
 from readingsite.accounts.admin.finding import SEARCH_HELP, readers_named
 from readingsite.adminkit.base import ReadOnlyAdmin
 from readingsite.core.clock import duration
+from readingsite.core.outcomes import Text
 from readingsite.core.redis import RedisDown
 
 UNKNOWN = _("unknown")
@@ -47,7 +49,7 @@ class ReadingAdmin(ReadOnlyAdmin):
     def get_ordering(self, request: HttpRequest) -> list[str]:
         return ["-day", "-pk"] if "article__id__exact" in request.GET else ["-pk"]
 
-    def get_changelist_instance(self, request: HttpRequest) -> Any:
+    def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
         changelist = super().get_changelist_instance(request)
         try:
             live = store.find((reading.pk, reading.reader_id) for reading in changelist.result_list)
@@ -60,11 +62,11 @@ class ReadingAdmin(ReadOnlyAdmin):
         return changelist
 
     @admin.display(description=_("reader"))
-    def who(self, reading: Reading) -> Any:
+    def who(self, reading: Reading) -> Text:
         return reading.reader.label if reading.reader else _("(a visitor)")
 
     @admin.display(description=_("Live time"))
-    def live(self, reading: Any) -> Any:
+    def live(self, reading: Any) -> Text:
         if not reading.is_known:
             return UNKNOWN
         return duration(max(reading.seconds, reading.entry.seconds if reading.entry else 0))
@@ -74,18 +76,18 @@ class ReadingAdmin(ReadOnlyAdmin):
         return duration(reading.seconds)
 
     @admin.display(description=_("scroll depth"))
-    def scrolled(self, reading: Any) -> Any:
+    def scrolled(self, reading: Any) -> Text:
         if reading.client_reported:
             return _("client-reported")
         return f"{max(reading.depth, reading.entry.depth if reading.entry else 0)}%"
 
     @admin.display(description=_("status"))
-    def state(self, reading: Any) -> Any:
+    def state(self, reading: Any) -> Text:
         if not reading.is_known:
             return UNKNOWN
         return _("In progress") if reading.entry else _("Ended")
 
-    def get_urls(self) -> list[Any]:
+    def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(require_POST(flush_now))
         return [path("flush/", view, name="articles_reading_flush"), *super().get_urls()]
 

@@ -80,7 +80,7 @@ class CodeAdmin(ReadOnlyAdmin):
         view = self.admin_site.admin_view(lambda request, pk: upload_page(self, request, pk))
         return [path("import/<int:pk>/", view, name="coupons_code_import"), *super().get_urls()]
 
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+    def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
         return super().changelist_view(request, {"unconfirmed": UnconfirmedCode.objects.count()})
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Code]:
@@ -165,14 +165,14 @@ class RedemptionAdmin(ReadOnlyAdmin):
     show_full_result_count = False
     actions_detail = ("roll_back",)
 
-    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+    def has_view_permission(self, request: HttpRequest, obj: Redemption | None = None) -> bool:
         """Django would let in whoever may roll back, and a rolled-back code can be spent."""
         return request.user.has_perm("coupons.view_redemption")
 
     def has_roll_back_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
         return any(map(request.user.has_perm, [shops.ROLL_BACK_ANY, "coupons.change_redemption"]))
 
-    def get_queryset(self, request: Any) -> QuerySet[Redemption]:
+    def get_queryset(self, request: SignedInRequest) -> QuerySet[Redemption]:
         """Office staff see every shop's, and a shop's own people only theirs."""
         rows = shops.within_reach(request.user) if shops.shop_of(request.user) else Redemption.objects.all()
         return rows.select_related("unit__reward", "shop", "cashier", "rolled_back_by")

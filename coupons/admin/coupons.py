@@ -19,7 +19,9 @@ from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminI
 from coupons.admin import added_shops
 from coupons.models import MOST_CODES, Coupon, Shop, contradictions
 from readingsite.accounts.models import SignedInRequest
+from readingsite.adminkit.base import Fieldsets
 from readingsite.adminkit.confirming import confirmed
+from readingsite.core.outcomes import Text
 from readingsite.rewards import stock
 from readingsite.rewards.admin.base import TERMS, RewardAdmin
 from readingsite.rewards.admin.forms import RewardForm
@@ -34,7 +36,7 @@ def _closes_after(last_day: date, closes_at: datetime) -> bool:
     return timezone.localdate(closes_at - timedelta(microseconds=1)) > last_day
 
 
-def _contradictions(terms: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def _contradictions(terms: dict[str, Any]) -> Iterator[tuple[str, Text]]:
     """Each field at fault, and why."""
     yield from contradictions(terms)
     last_day, closes_at = terms.get("valid_until"), terms.get("closes_at")
@@ -104,7 +106,7 @@ class CouponAdmin(RewardAdmin):
     actions_detail = ["upload_codes", "change_stock", "add_shops", *RewardAdmin.actions_detail]
     OFFERED = RewardAdmin.OFFERED | {"change_stock": Coupon.RUNNING}
 
-    def get_fieldsets(self, request: HttpRequest, obj: Reward | None = None) -> Any:
+    def get_fieldsets(self, request: HttpRequest, obj: Reward | None = None) -> Fieldsets:
         any_shop = Shop.objects.exists()
         return [part for part in super().get_fieldsets(request, obj) if any_shop or part != SHOPS]
 

@@ -1,9 +1,11 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth.models import Permission
 from django.db.models import Count, Q, QuerySet
+from django.forms import BaseInlineFormSet, ModelForm
 from django.http import HttpRequest
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
@@ -12,7 +14,7 @@ from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 from coupons.models import USUAL_UNDO_MINUTES, Cashier, Coupon, Shop
 from readingsite.accounts.models import Action, SignedInRequest, User
 from readingsite.accounts.roles import CASHIER
-from readingsite.adminkit.base import Admin
+from readingsite.adminkit.base import Admin, Fieldsets
 
 
 def _possible_cashiers() -> QuerySet[User]:
@@ -61,7 +63,7 @@ class ShopAdmin(Admin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Shop]:
         return super().get_queryset(request).annotate(cashier_count=Count("cashiers"))
 
-    def get_fieldsets(self, request: HttpRequest, obj: Shop | None = None) -> Any:
+    def get_fieldsets(self, request: HttpRequest, obj: Shop | None = None) -> Fieldsets:
         cashiers = "cashier_names" if obj and not self.has_change_permission(request, obj) else "cashiers"
         part: dict[str, Any] = {"fields": ["name", "address", "undo_minutes", cashiers]}
         if obj:
@@ -81,7 +83,9 @@ class ShopAdmin(Admin):
     def cashier_names(self, shop: Shop) -> str:
         return ", ".join(sorted(shop.cashiers.values_list("account__username", flat=True))) or "-"
 
-    def save_related(self, request: Any, form: Any, formsets: Any, change: bool) -> None:
+    def save_related(
+        self, request: SignedInRequest, form: ModelForm, formsets: list[BaseInlineFormSet], change: bool
+    ) -> None:
         super().save_related(request, form, formsets, change)
         shop, accounts = form.instance, list(form.cleaned_data["cashiers"])
         for leaver in shop.cashiers.exclude(account__in=accounts):
@@ -103,7 +107,7 @@ class ShopAdmin(Admin):
             warning = _("%(name)s can still redeem, through another role or permission.")
             messages.warning(request, warning % {"name": account})
 
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, ...]:
+    def get_deleted_objects(self, objs: Sequence[Shop], request: HttpRequest) -> tuple[Any, ...]:
         """Django would let a coupon lose its only shop, which makes it good at all of them."""
         in_use = [f"{_('Coupons')}: {coupon}" for coupon in Coupon.objects.filter(shops__in=objs)]
         for shop in objs:

@@ -6,7 +6,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from readingsite.accounts.models import User
 from readingsite.core.api import NO_STORE, refusals
+
+
+class SignedInCall(Request):
+    """For type checking: an API request that has passed its view's permissions, which need an account."""
+
+    user: User
 
 
 class MeSerializer(serializers.Serializer):

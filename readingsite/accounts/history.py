@@ -56,7 +56,7 @@ def detail_in_words(action: Action) -> str:
     return "".join(_part_in_words(part, model) for part in SEPARATOR.split(action.detail))
 
 
-def _fields(model: Any) -> dict[str, "Field[Any, Any]"]:
+def _fields(model: type[Model]) -> dict[str, "Field[Any, Any]"]:
     return {field.name: field for field in (*model._meta.fields, *model._meta.many_to_many)}
 
 

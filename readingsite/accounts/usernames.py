@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db import models
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import lookups
 
 from readingsite.core.db import exact_key
@@ -24,7 +25,7 @@ class UsernameKeyField(models.CharField):
 class ExactCharField(models.CharField):
     """Compares on MySQL as on SQLite. MariaDB's default collation equates all characters beyond U+FFFF."""
 
-    def db_parameters(self, connection: Any) -> Any:
+    def db_parameters(self, connection: BaseDatabaseWrapper) -> Any:
         collation = "utf8mb4_bin" if connection.vendor == "mysql" else None
         return {**super().db_parameters(connection), "collation": collation}
 
@@ -32,7 +33,7 @@ class ExactCharField(models.CharField):
 class _AnyCase(lookups.BuiltinLookup):
     """MySQL's LIKE follows the column's collation, so a search must name one that ignores case."""
 
-    def process_lhs(self, compiler: Any, connection: Any, lhs: Any = None) -> Any:
+    def process_lhs(self, compiler: Any, connection: BaseDatabaseWrapper, lhs: Any = None) -> Any:
         sql, params = super().process_lhs(compiler, connection, lhs)
         return (f"{sql} COLLATE utf8mb4_unicode_520_ci" if connection.vendor == "mysql" else sql), params
 

@@ -30,11 +30,14 @@ from readingsite.adminkit.forms import GuardedForm, mixed, validate_year
 from readingsite.core.channels import clean_tag, cover_url, share_link
 from readingsite.core.db import lock_row
 from readingsite.core.money import FenField
+from readingsite.core.outcomes import Text
 from readingsite.core.pages import QR_SCALE, qr_code
 
 # What other pages link to, as in "this reader's wins".
 LINKED_FILTERS = {f"{name}__id__exact" for name in ("article", "batch", "reader")}
 ADMIN_PAGE = re.compile(r"/admin/[a-z0-9/]*")
+
+Fieldsets = list[tuple[Text | None, dict[str, Any]]]
 
 
 def admin_url(obj: Model, view: str = "change") -> str:
@@ -86,7 +89,9 @@ class Admin(ModelAdmin):
             formset.form = mixed(GuardedForm, formset.form)
             yield formset, inline
 
-    def changeform_view(self, request: HttpRequest, object_id: Any = None, *args: Any, **kwargs: Any) -> Any:
+    def changeform_view(
+        self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any
+    ) -> Any:
         """Two saves take turns, so the second sees the first."""
         if request.method == "POST":
             self.work_ahead(request, object_id)
@@ -137,7 +142,7 @@ class Admin(ModelAdmin):
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[main.ChangeList]:
         return OfferedList
 
-    def get_changelist_instance(self, request: HttpRequest) -> Any:
+    def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
         try:
             changelist = super().get_changelist_instance(request)
             len(changelist.result_list)  # A list that counts nothing has not tried its filters yet.
@@ -158,7 +163,7 @@ class Admin(ModelAdmin):
             changed["fields"] = [by_label.get(label, label) for label in changed["fields"]]
         return message
 
-    def link_warning(self, obj: Any) -> str:
+    def link_warning(self, obj: Any) -> Text:
         """Why readers cannot follow the object's link yet, if so."""
         return ""
 

@@ -8,6 +8,8 @@ from django.http import HttpRequest
 from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
+from readingsite.core.outcomes import Text
+
 RED = {
     "50": "#fdf4f2", "100": "#fce6e2", "200": "#f9cfc8", "300": "#f3aca0", "400": "#ea7d6c", "500": "#dd5540",
     "600": "#c23b27", "700": "#a52f1e", "800": "#882a1d", "900": "#71291e", "950": "#3d110b",
@@ -24,7 +26,7 @@ OPERATOR = "operator"
 Entry = dict[str, Any]
 
 
-def page(title: Any, icon: str, route: str, permission: str, used_with: str = ALWAYS) -> Entry:
+def page(title: Text, icon: str, route: str, permission: str, used_with: str = ALWAYS) -> Entry:
     return {
         "title": title,
         "icon": icon,
@@ -34,7 +36,7 @@ def page(title: Any, icon: str, route: str, permission: str, used_with: str = AL
     }
 
 
-def model(title: Any, icon: str, label: str, used_with: str = ALWAYS) -> Entry:
+def model(title: Text, icon: str, label: str, used_with: str = ALWAYS) -> Entry:
     app, name = label.split(".")
     return page(title, icon, f"admin:{app}_{name}_changelist", f"{app}.view_{name}", used_with)
 

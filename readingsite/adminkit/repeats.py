@@ -64,7 +64,7 @@ class OnceMiddleware(MiddlewareMixin):
         detail = _("This form was sent before, and has no result yet. Look whether it was done, then reload.")
         return refusal_page(request, Outcome.WRONG_STATE, detail)
 
-    def process_response(self, request: Any, response: HttpResponse) -> HttpResponse:
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if sent := getattr(request, "sent_form", None):
             with suppress(DatabaseError, InterfaceError):  # The answer matters more. A repeat stays barred.
                 _settle(sent, _result(request, response))

@@ -15,6 +15,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from coupons.api import NewCouponSerializer
+from readingsite.accounts.api import SignedInCall
 from readingsite.adminkit.forms import validate_year
 from readingsite.campaigns import budget, checks, steps
 from readingsite.campaigns.models import MOST_PLANS, Campaign, Plan, editable_fields
@@ -169,7 +170,7 @@ class CampaignsView(APIView):
             **refusals(Outcome.OVER_BUDGET, Outcome.REQUEST_MISMATCH),
         },
     )
-    def post(self, request: Request) -> Response:
+    def post(self, request: SignedInCall) -> Response:
         """Creates a campaign and publishes it. A daily reward exists once `work` has run on its day."""
         values = {"rules": ""} | validated(NewCampaignSerializer, request)
         plans: Any = values.pop("plans")
@@ -183,7 +184,7 @@ class CampaignsView(APIView):
             _check(campaign, plans)
             campaign.save()
             steps.add_plans(campaign, plans)
-            begun.extend(steps.begin_publishing(campaign, by=request.user))  # type: ignore[arg-type]
+            begun.extend(steps.begin_publishing(campaign, by=request.user))
             return campaign
 
         def earlier(key: str) -> Campaign | None:

@@ -1,4 +1,5 @@
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from django.conf import settings
@@ -65,7 +66,7 @@ def _check_scripts() -> list[CheckMessage]:
 
 
 @register(Tags.database)
-def check_database_version(databases: Any = None, **kwargs: Any) -> list[CheckMessage]:
+def check_database_version(databases: Sequence[str] | None = None, **kwargs: Any) -> list[CheckMessage]:
     """`migrate` runs this, and so does `check --database default`."""
     database: Any = connections["default"]
     if not databases or database.vendor != "mysql":

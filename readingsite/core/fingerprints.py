@@ -29,7 +29,7 @@ def _plain(value: Any) -> Any:
     return "" if value is None else str(value).replace("\r\n", "\n").strip()
 
 
-def fingerprint(value: Any) -> str:
+def fingerprint(value: object) -> str:
     return salted_hmac("fingerprint", repr(_plain(value)), algorithm="sha256").hexdigest()[:16]
 
 

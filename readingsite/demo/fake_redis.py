@@ -21,7 +21,7 @@ import hiredis
 from redis.exceptions import NoScriptError, ResponseError
 
 
-def encode(reply: Any) -> bytes:
+def encode(reply: object) -> bytes:
     if reply is None:
         return b"$-1\r\n"
     if isinstance(reply, Exception):

@@ -1,6 +1,7 @@
 """Webhooks and their delivery log, for superusers."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -111,7 +112,7 @@ class WebhookAdmin(Admin):
         messages.success(request, _("The webhook has been added. Give its secret to the receiver."))
         return redirect(admin_url(obj))
 
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, ...]:
+    def get_deleted_objects(self, objs: Sequence[Webhook], request: HttpRequest) -> tuple[Any, ...]:
         """Django would list every delivery."""
         lines = [line for webhook in objs for line in (str(webhook), _unsent(webhook))]
         return lines, {self.opts.verbose_name_plural: len(objs)}, set(), []

@@ -1,5 +1,3 @@
-from typing import cast
-
 from django.conf import settings
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
@@ -9,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from readingsite.accounts.models import User
+from readingsite.accounts.api import SignedInCall
 from readingsite.core.api import NO_STORE, SUPERUSER, StrictSerializer, refusals, staff_with, validated
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.request_ids import create_once, request_id_field
@@ -40,7 +38,7 @@ class WebhooksView(APIView):
         request=NewWebhookSerializer,
         responses={201: WebhookSerializer, 200: WebhookSerializer, **refusals(Outcome.REQUEST_MISMATCH)},
     )
-    def post(self, request: Request) -> Response:
+    def post(self, request: SignedInCall) -> Response:
         """Has `work` post the events of these types, from now on, to this address."""
         values = validated(NewWebhookSerializer, request)
         request_id = values.pop("request_id", None)
@@ -50,7 +48,7 @@ class WebhooksView(APIView):
             webhook.public_id = key or webhook.public_id
             webhook.full_clean(validate_unique=False)
             webhook.save()
-            webhooks.log_terms(webhook, by=cast(User, request.user))
+            webhooks.log_terms(webhook, by=request.user)
             return webhook
 
         def earlier(key: str) -> Webhook | None:

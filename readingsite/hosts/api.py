@@ -1,7 +1,5 @@
 """Adding a host, and telling a script whether its page is the host's."""
 
-from typing import cast
-
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -9,7 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from readingsite.accounts.models import Action, User
+from readingsite.accounts.api import SignedInCall
+from readingsite.accounts.models import Action
 from readingsite.core.api import NO_STORE, SUPERUSER, StrictSerializer, refusals, validated
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.request_ids import create_once, request_id_field
@@ -48,14 +47,14 @@ class HostsView(APIView):
         request=NewHostSerializer,
         responses={201: HostSerializer, 200: HostSerializer, **refusals(Outcome.REQUEST_MISMATCH)},
     )
-    def post(self, request: Request) -> Response:
+    def post(self, request: SignedInCall) -> Response:
         """Adds a host: another site or app that embeds this one and vouches for its users."""
         values = validated(NewHostSerializer, request)
         request_id = values.pop("request_id", None)
 
         def create(key: str | None) -> Host:
             host = Host.objects.create(public_id=key or new_host_id(), **values)
-            Action.log(cast(User, request.user), Action.Kind.CHANGE_ACCESS, host, ", ".join(host.origins))
+            Action.log(request.user, Action.Kind.CHANGE_ACCESS, host, ", ".join(host.origins))
             return host
 
         def earlier(key: str) -> Host | None:

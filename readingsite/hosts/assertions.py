@@ -87,7 +87,7 @@ def _issuer(text: str) -> Host:
     return host
 
 
-def _text(claim: Any) -> str:
+def _text(claim: object) -> str:
     return UNSTORABLE.sub("", claim) if isinstance(claim, str) else ""
 
 

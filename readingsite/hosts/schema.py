@@ -10,10 +10,10 @@ class CallerScheme(OpenApiAuthenticationExtension):
     target_class = "readingsite.hosts.authentication.TokenOrSession"
     name = ["tokenAuth", "cookieAuth", "bearerAuth"]
 
-    def get_security_requirement(self, auto_schema: Any) -> Any:
+    def get_security_requirement(self, auto_schema: object) -> Any:
         return [{name: []} for name in self.name]
 
-    def get_security_definition(self, auto_schema: Any) -> Any:
+    def get_security_definition(self, auto_schema: object) -> Any:
         api_token = 'Token-based authentication with required prefix "Token"'
         return [
             {"type": "apiKey", "in": "header", "name": "Authorization", "description": api_token},

@@ -1,5 +1,3 @@
-from typing import cast
-
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
@@ -8,6 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from readingsite.accounts.api import SignedInCall
 from readingsite.accounts.models import User
 from readingsite.accounts.sign_in import fresh_proof
 from readingsite.core.api import AnswerSerializer, answer, refusals, validated
@@ -25,9 +24,9 @@ def own_export(reader: User) -> HttpResponse:
 
 class ExportView(APIView):
     @extend_schema(responses={200: OpenApiTypes.OBJECT, **refusals(Outcome.TOO_MANY)})
-    def get(self, request: Request) -> HttpResponse:
+    def get(self, request: SignedInCall) -> HttpResponse:
         """Everything held about the caller."""
-        return own_export(cast(User, request.user))
+        return own_export(request.user)
 
 
 class ErasureSerializer(fresh_proof.ProofSerializer):

@@ -1,15 +1,13 @@
 from datetime import timedelta
-from typing import cast
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from readingsite.accounts.models import User
+from readingsite.accounts.api import SignedInCall
 from readingsite.campaigns.models import Campaign
 from readingsite.core.api import NO_STORE, StrictSerializer, no_fields, refusals, staff_with, validated
 from readingsite.core.outcomes import Outcome, Refused
@@ -52,7 +50,7 @@ making = extend_schema(
 )
 
 
-def _make(request: Request, subject: Subject) -> Response:
+def _make(request: SignedInCall, subject: Subject) -> Response:
     has_body = request.stream is not None
     values = validated(NewReportLinkSerializer, request) if has_body else {}
     sponsor, days = values.get("sponsor", ""), values.get("days", links.USUAL_DAYS)
@@ -65,9 +63,7 @@ def _make(request: Request, subject: Subject) -> Response:
         return link
 
     def create(key: str | None) -> ReportLink:
-        return links.make_link(
-            subject, by=cast(User, request.user), sponsor=sponsor, days=days, public_id=key
-        )
+        return links.make_link(subject, by=request.user, sponsor=sponsor, days=days, public_id=key)
 
     link, is_new = create_once(ReportLink, request, values.get("request_id"), create=create, earlier=earlier)
     return Response(ReportLinkSerializer(link).data, 201 if is_new else 200, headers=NO_STORE)
@@ -78,7 +74,7 @@ class RewardLinksView(APIView):
     kind = ""
 
     @making
-    def post(self, request: Request, id: str) -> Response:
+    def post(self, request: SignedInCall, id: str) -> Response:
         """Makes a link to the sponsor's report. It needs no sign-in, and is 404 once ended or revoked."""
         return _make(request, get_object_or_404(Reward, kind=self.kind, public_id=id))
 
@@ -87,7 +83,7 @@ class CampaignLinksView(APIView):
     permission_classes = MAY_SHARE
 
     @making
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: SignedInCall, slug: str) -> Response:
         """Makes a link to the sponsor's report. It needs no sign-in, and is 404 once ended or revoked."""
         return _make(request, get_object_or_404(Campaign, slug=slug))
 
@@ -96,8 +92,8 @@ class ReportLinkView(APIView):
     permission_classes = MAY_SHARE
 
     @extend_schema(request=None, responses={204: None, **refusals()})
-    def delete(self, request: Request, id: str) -> HttpResponse:
+    def delete(self, request: SignedInCall, id: str) -> HttpResponse:
         """Revokes a link to a sponsor's report. Safe to repeat."""
         no_fields(request)
-        links.revoke(get_object_or_404(ReportLink, public_id=id), by=cast(User, request.user))
+        links.revoke(get_object_or_404(ReportLink, public_id=id), by=request.user)
         return HttpResponse(status=204)

@@ -20,6 +20,7 @@ from articles.questions import MOST_ASKED, TRIES
 from readingsite.accounts.models import lasting_link
 from readingsite.core.clock import MILLISECOND
 from readingsite.core.money import FenField
+from readingsite.core.outcomes import Text
 from readingsite.core.text import fold, fold_groups
 from readingsite.rewards.guard import ADDRESS_KEY_LENGTH, MOST_WINS_PER_ADDRESS
 from readingsite.rewards.requirement import Requirement
@@ -263,7 +264,7 @@ class Reward(models.Model):
         if fault := next(self._requirement_faults(), None):
             raise ValidationError(dict([fault]))
 
-    def _requirement_faults(self) -> Iterator[tuple[str, Any]]:
+    def _requirement_faults(self) -> Iterator[tuple[str, Text]]:
         ways = bool(self.article_id) + self.has_articles + self.any_article
         if (self.asks_reading or self.ask_questions) and not ways:
             yield "article", _("Choose the article that must be read first.")

@@ -1,15 +1,15 @@
-from typing import Any, cast
+from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from readingsite.accounts.models import Doubt, User
+from readingsite.accounts.api import SignedInCall
+from readingsite.accounts.models import Doubt
 from readingsite.core import wechat
 from readingsite.core.api import (
     NO_STORE,
@@ -139,22 +139,18 @@ def _limits(method: str) -> dict[str, Any]:
     }
 
 
-def _caller(request: Request) -> User:
-    return cast(User, request.user)
-
-
-def _own(request: Request, bill_number: str) -> Withdrawal:
-    row = get_object_or_404(Withdrawal, reader=_caller(request), bill_number=bill_number)
+def _own(request: SignedInCall, bill_number: str) -> Withdrawal:
+    row = get_object_or_404(Withdrawal, reader=request.user, bill_number=bill_number)
     validated(StrictSerializer, request)
     return row
 
 
 class WalletView(APIView):
     @extend_schema(responses={200: WalletSerializer, **refusals()})
-    def get(self, request: Request) -> Response:
+    def get(self, request: SignedInCall) -> Response:
         """What the reader can withdraw."""
         with one_snapshot():
-            balance = balance_fen(_caller(request).pk)
+            balance = balance_fen(request.user.pk)
         methods = [_limits(method) for method in (*providers.turned_on(), Method.MANUAL)]
         return Response(WalletSerializer({"balance": balance, "methods": methods}).data, headers=NO_STORE)
 
@@ -164,11 +160,11 @@ class WithdrawalsView(APIView):
         request=NewWithdrawalSerializer,
         responses={201: RequestedSerializer, 200: RequestedSerializer, **WITHDRAWAL_REFUSALS},
     )
-    def post(self, request: Request) -> HttpResponse:
+    def post(self, request: SignedInCall) -> HttpResponse:
         """Asks for money from the wallet. A repeat gets 200, with the same `id` and the present `state`."""
         given = validated(NewWithdrawalSerializer, request)
         app_id = tokens.app_of(request.auth) if given["method"] == Method.WECHAT else ""
-        withdrawal, is_new = withdraw(_caller(request), **given, app_id=app_id)
+        withdrawal, is_new = withdraw(request.user, **given, app_id=app_id)
         return answer(
             Outcome.REQUESTED, status=201 if is_new else 200, **WithdrawalSerializer(withdrawal).data
         )
@@ -179,26 +175,26 @@ STEP_ANSWERS = {200: RequestedSerializer, **refusals(Outcome.WRONG_STATE, Outcom
 
 class WithdrawalView(APIView):
     @extend_schema(responses={200: WithdrawalSerializer, **refusals()})
-    def get(self, request: Request, id: str) -> Response:
+    def get(self, request: SignedInCall, id: str) -> Response:
         """How one of the reader's withdrawals stands."""
         return Response(WithdrawalSerializer(_own(request, id)).data, headers=NO_STORE)
 
 
 class CancelView(APIView):
     @extend_schema(request=None, responses=STEP_ANSWERS)
-    def post(self, request: Request, id: str) -> HttpResponse:
+    def post(self, request: SignedInCall, id: str) -> HttpResponse:
         """Takes a request back, while nobody has approved or batched it. A repeat gets 200."""
         row = _own(request, id)
-        withdrawing.cancel(row, by=_caller(request))
+        withdrawing.cancel(row, by=request.user)
         row.refresh_from_db()
         return answer(Outcome.CANCELLED, **WithdrawalSerializer(row).data)
 
 
 class CollectView(APIView):
     @extend_schema(request=CollectSerializer, responses={**STEP_ANSWERS, 200: CollectedSerializer})
-    def post(self, request: Request, id: str) -> HttpResponse:
+    def post(self, request: SignedInCall, id: str) -> HttpResponse:
         """Makes an approved withdrawal's WeChat transfer. Repeat it to learn the result."""
-        row = get_object_or_404(Withdrawal, reader=_caller(request), bill_number=id)
+        row = get_object_or_404(Withdrawal, reader=request.user, bill_number=id)
         app_id = validated(CollectSerializer, request).get("app_id") or tokens.app_of(request.auth)
         row, bridge = collect(row, app_id)
         described = WithdrawalSerializer(row).data
@@ -230,13 +226,13 @@ class ApproveView(APIView):
         request=ApprovalSerializer,
         responses=STEP_ANSWERS | refusals(Outcome.WRONG_STATE, Outcome.PAUSED, Outcome.IN_DOUBT),
     )
-    def post(self, request: Request, id: str) -> HttpResponse:
+    def post(self, request: SignedInCall, id: str) -> HttpResponse:
         """Approves somebody else's withdrawal. A repeat gets 200, with the present `state`."""
         shown = set(map(int, validated(ApprovalSerializer, request)["doubts"]))
         row = get_object_or_404(Withdrawal, bill_number=id)
         if row.reader_id == request.user.pk:
             raise Refused(Outcome.FORBIDDEN, YOUR_OWN)
-        left_out = paying.approve([row.pk], by=_caller(request), shown=shown)
+        left_out = paying.approve([row.pk], by=request.user, shown=shown)
         row.refresh_from_db()
         if left_out[Obstacle.OWN_DOUBT]:
             raise Refused(Outcome.FORBIDDEN, in_doubt.YOU_CAUSED_IT)
@@ -257,11 +253,11 @@ class CancelTransferView(APIView):
     permission_classes = staff_with("wallet.pay_withdrawal")
 
     @extend_schema(request=CancellationSerializer, responses=STEP_ANSWERS)
-    def post(self, request: Request, id: str) -> HttpResponse:
+    def post(self, request: SignedInCall, id: str) -> HttpResponse:
         """Asks WeChat Pay to close a transfer that is not confirmed. Repeat it to learn the result."""
         reason = validated(CancellationSerializer, request)["reason"]
         row = get_object_or_404(Withdrawal, bill_number=id)
-        left_out = paying.cancel_transfers([row.pk], by=_caller(request), reason=reason)
+        left_out = paying.cancel_transfers([row.pk], by=request.user, reason=reason)
         row.refresh_from_db()
         if left_out[Obstacle.OWN]:
             raise Refused(Outcome.FORBIDDEN, YOUR_OWN)

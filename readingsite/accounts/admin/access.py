@@ -10,7 +10,7 @@ from django import forms
 from django.contrib import admin
 from django.contrib.auth.models import Group, Permission
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 from django.utils.text import capfirst
 from django.utils.translation import gettext, gettext_lazy
@@ -19,6 +19,7 @@ from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from readingsite.accounts.models import Action, User, permission_names
 from readingsite.accounts.roles import ROLES
+from readingsite.core.outcomes import Text
 
 SWITCHES = ("is_active", "is_staff", "is_superuser")
 LISTS = ("groups", "user_permissions", "permissions")
@@ -61,7 +62,9 @@ def _access_of(obj: User | Group | None) -> set[str]:
 
 
 class LoggedAccess(admin.ModelAdmin):
-    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+    def get_form(
+        self, request: HttpRequest, obj: Model | None = None, change: bool = False, **kwargs: Any
+    ) -> Any:
         form: Any = super().get_form(request, obj, change=change, **kwargs)
         form.by = request.user  # The class is made anew for each request.
         return form
@@ -108,7 +111,7 @@ def permission_label(permission: Permission) -> str:
 
 
 class RoleFilter(admin.RelatedFieldListFilter):
-    def field_choices(self, *args: Any, **kwargs: Any) -> list[tuple[str, Any]]:
+    def field_choices(self, *args: Any, **kwargs: Any) -> list[tuple[str, Text]]:
         return [(key, role_label(str(name))) for key, name in super().field_choices(*args, **kwargs)]
 
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.internal import statekit
-from allauth.socialaccount.models import SocialAccount, SocialLogin
+from allauth.socialaccount.models import SocialAccount, SocialApp, SocialLogin, SocialToken
 from allauth.socialaccount.providers.base import ProviderException
 from allauth.socialaccount.providers.oauth2.views import OAuth2CallbackView
 from allauth.socialaccount.providers.weixin.views import WeixinOAuth2Adapter, oauth2_login
@@ -130,13 +130,17 @@ class OnSnapshotPage(Exception):
 class WeChatApi(WeixinOAuth2Adapter):
     """allauth's own calls fail on an `errcode` answer, and on a nickname whose encoding was declared."""
 
-    def get_access_token_data(self, request: HttpRequest, app: Any, client: object, **kwargs: Any) -> Any:
+    def get_access_token_data(
+        self, request: HttpRequest, app: SocialApp, client: object, **kwargs: Any
+    ) -> Any:
         try:
             return wechat.web_grant(wechat.App(app.client_id, app.secret), request.GET.get("code", ""))
         except WeChatRefused as refusal:
             raise ProviderException(refusal.words) from None
 
-    def complete_login(self, request: HttpRequest, app: Any, token: Any, **kwargs: Any) -> SocialLogin:
+    def complete_login(
+        self, request: HttpRequest, app: SocialApp, token: SocialToken, **kwargs: Any
+    ) -> SocialLogin:
         grant = kwargs["response"]
         if grant.get("is_snapshotuser"):
             raise OnSnapshotPage

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django import template
 from django.conf import settings
 
@@ -17,5 +15,5 @@ def site_look(context: template.Context) -> look.Look:
 
 
 @register.filter
-def absolute(path: Any) -> str:
+def absolute(path: object) -> str:
     return f"{settings.SITE_URL}{path}"

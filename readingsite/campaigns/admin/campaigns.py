@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
+from django.forms import BaseInlineFormSet, ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
@@ -16,7 +17,7 @@ from articles.admin.lengths import LengthsForm, confirm_lengths
 from articles.models import Article
 from coupons.models import Shop
 from readingsite.accounts.models import SignedInRequest
-from readingsite.adminkit.base import Admin, admin_url
+from readingsite.adminkit.base import Admin, Fieldsets, admin_url
 from readingsite.adminkit.confirming import confirmed
 from readingsite.campaigns import budget, steps
 from readingsite.campaigns.admin import figures
@@ -26,6 +27,7 @@ from readingsite.campaigns.admin.starting import start_page
 from readingsite.campaigns.models import MOST_DAYS, MOST_PLANS, Campaign, Plan
 from readingsite.campaigns.views import page_context
 from readingsite.core.money import price
+from readingsite.core.outcomes import Text
 from readingsite.hosts.known import readers_can_verify
 from readingsite.rewards import guard, proof
 from readingsite.rewards.admin import tasks
@@ -47,7 +49,7 @@ class PlanInline(tasks.AsksTask, StackedInline):
     formfield_overrides = Admin.formfield_overrides
     readonly_preprocess_fields = in_yuan(Plan)
 
-    def get_fieldsets(self, request: HttpRequest, obj: Campaign | None = None) -> Any:
+    def get_fieldsets(self, request: HttpRequest, obj: Campaign | None = None) -> Fieldsets:
         coupon = [
             ("amount_off_fen", "percent_off"),
             ("min_spend_fen", "max_discount_fen"),
@@ -128,7 +130,7 @@ class CampaignAdmin(PublishingAdmin):
         css = {"all": ["campaigns/admin.css"]}
 
     @display(description=_("status"), label=COLOURS)
-    def state(self, campaign: Campaign) -> tuple[str, Any]:
+    def state(self, campaign: Campaign) -> tuple[str, Text]:
         return campaign.state.value, campaign.state.label
 
     @display(description=_("The most it can cost"))
@@ -147,7 +149,7 @@ class CampaignAdmin(PublishingAdmin):
     def terms_of(self, obj: Campaign) -> list[Plan]:
         return list(obj.plans.all())
 
-    def readers_page(self, form: Any, rows: list[Any]) -> tuple[str, dict[str, Any]]:
+    def readers_page(self, form: ModelForm, rows: list[ModelForm]) -> tuple[str, dict[str, Any]]:
         shown = copy(form.instance)
         shown.status, shown.title = Status.PUBLISHED, shown.title or _("Campaign")
         # With a key that no row has, a new one's relations are empty.
@@ -185,11 +187,13 @@ class CampaignAdmin(PublishingAdmin):
     def get_prepopulated_fields(self, request: HttpRequest, obj: Campaign | None = None) -> Any:
         return {} if obj else {"slug": ["title"]}
 
-    def save_model(self, request: HttpRequest, obj: Campaign, form: Any, change: bool) -> None:
+    def save_model(self, request: HttpRequest, obj: Campaign, form: ModelForm, change: bool) -> None:
         obj.revision += 1
         obj.save()
 
-    def save_related(self, request: Any, form: Any, formsets: Any, change: bool) -> None:
+    def save_related(
+        self, request: SignedInRequest, form: ModelForm, formsets: list[BaseInlineFormSet], change: bool
+    ) -> None:
         (plans,) = formsets
         edits = [f"{row.instance} ({' '.join(row.changed_data)})" for row in plans if row.has_changed()]
         super().save_related(request, form, formsets, change)

@@ -8,6 +8,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.forms import ModelForm
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import StackedInline
@@ -133,10 +134,10 @@ class PlanFormSet(StackedInline.formset):
         dropped = [row.instance for row in self.forms if self.can_delete and row["DELETE"].data]
         return [plan for plan in dropped if plan.has_begun]
 
-    def kept_rows(self) -> list[Any]:
+    def kept_rows(self) -> list[ModelForm]:
         return [row for row in self.forms if (row.instance.pk or row.has_changed()) and not self._drops(row)]
 
-    def _drops(self, row: Any) -> bool:
+    def _drops(self, row: ModelForm) -> bool:
         return bool(row.cleaned_data.get("DELETE"))
 
     def unseen_plans(self) -> list[Plan]:

@@ -6,7 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -47,7 +47,7 @@ class StartForm(Bounded, forms.Form):
         label=_("Expected readers"), min_value=1, max_value=10**8, widget=UnfoldAdminIntegerFieldWidget
     )
 
-    def __init__(self, admin: Admin, purpose: Purpose, data: Any) -> None:
+    def __init__(self, admin: Admin, purpose: Purpose, data: QueryDict | None) -> None:
         super().__init__(data)
         self.purpose = purpose
         if purpose == Purpose.SPONSORED:

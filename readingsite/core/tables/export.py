@@ -100,7 +100,7 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _csv_cell(value: Any) -> Any:
+def _csv_cell(value: object) -> object:
     """CSV has no types, so text that Excel would run or round gets a mark that keeps it text."""
     if isinstance(value, str) and STARTS_A_FORMULA.match(value):
         return f"'{value}"
@@ -109,7 +109,7 @@ def _csv_cell(value: Any) -> Any:
     return value
 
 
-def _xlsx_cell(sheet: Any, value: Any) -> Any:
+def _xlsx_cell(sheet: Any, value: object) -> Any:
     if isinstance(value, str):
         cell = WriteOnlyCell(sheet, XLSX_ESCAPE.sub("_x005F_", value))
         cell.data_type, cell.number_format = "s", "@"

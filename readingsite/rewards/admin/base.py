@@ -1,15 +1,18 @@
 """What the red packets' and the coupons' admins share."""
 
+from collections.abc import Sequence
 from copy import copy
 from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin.views.main import ChangeList
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
+from django.urls import URLPattern, path
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
@@ -17,10 +20,11 @@ from unfold.decorators import display
 from articles.admin.lengths import LengthsForm, confirm_lengths
 from articles.models import Article
 from readingsite.accounts.models import SignedInRequest
-from readingsite.adminkit.base import admin_url
+from readingsite.adminkit.base import Fieldsets, admin_url
 from readingsite.adminkit.confirming import confirmed
 from readingsite.adminkit.repeats import reload_page
 from readingsite.core.fingerprints import refuse_if_changed, version_of
+from readingsite.core.outcomes import Text
 from readingsite.hosts.known import readers_can_verify
 from readingsite.rewards import guard, lifecycle, proof, stock
 from readingsite.rewards.admin import figures, tasks
@@ -32,7 +36,7 @@ from readingsite.rewards.offers import offers
 from readingsite.rewards.states import RewardState
 
 Status = Reward.Status
-TERMS: list[Any] = [
+TERMS: Fieldsets = [
     (_("What must be read"), {"fields": tasks.FIELDS, "classes": ["rs-task"]}),
     (_("When and where"), {"fields": ["opens_at", "closes_at", "listed"]}),
     (
@@ -60,10 +64,10 @@ class StateFilter(admin.SimpleListFilter):
     title = _("status")
     parameter_name = "state"
 
-    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> Any:
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> Sequence[tuple[str, Text]]:
         return RewardState.choices
 
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Reward]) -> QuerySet[Reward]:
         if not self.value():
             return queryset
         running = Q(status__in=Reward.RUNNING)
@@ -96,14 +100,14 @@ class RewardAdmin(tasks.AsksTask, PublishingAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return super().get_queryset(request).with_state()
 
-    def get_changelist_instance(self, request: HttpRequest) -> Any:
+    def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
         changelist = super().get_changelist_instance(request)
         admin_live.add_tallies(changelist.result_list)
         changelist.all_paused = Pause.objects.exists()
         return changelist
 
     @display(description=_("status"), label=COLOURS, ordering="status")
-    def state(self, reward: Reward) -> tuple[str, Any]:
+    def state(self, reward: Reward) -> tuple[str, Text]:
         state = reward.state
         return state.value, state.label
 
@@ -119,7 +123,7 @@ class RewardAdmin(tasks.AsksTask, PublishingAdmin):
     def terms_of(self, obj: Reward) -> list[Reward]:
         return [obj]
 
-    def readers_page(self, form: Any, rows: list[Any]) -> tuple[str, dict[str, Any]]:
+    def readers_page(self, form: ModelForm, rows: list[ModelForm]) -> tuple[str, dict[str, Any]]:
         reward = copy(form.instance)
         vars(reward).pop("requirement", None)
         reward.kind, reward.status = self.opts.model_name, Status.LIVE
@@ -138,7 +142,7 @@ class RewardAdmin(tasks.AsksTask, PublishingAdmin):
         context = {"offer": shown[0], "offers": shown, "packet" if is_packet else "coupon": reward}
         return "rewards/page.html", context
 
-    def get_fieldsets(self, request: HttpRequest, obj: Reward | None = None) -> Any:
+    def get_fieldsets(self, request: HttpRequest, obj: Reward | None = None) -> Fieldsets:
         # Where no reader can verify, a reward for verified accounts could never be won.
         unused = set() if (obj and obj.verified_only) or readers_can_verify() else {"verified_only"}
         if obj and (obj.status != Status.DRAFT or not self.has_change_permission(request, obj)):
@@ -175,7 +179,7 @@ class RewardAdmin(tasks.AsksTask, PublishingAdmin):
             fields.append("has_articles")
         lifecycle.save_edits(obj, fields, by=request.user)
 
-    def get_urls(self) -> list[Any]:
+    def get_urls(self) -> list[URLPattern]:
         name = f"{self.opts.app_label}_{self.opts.model_name}_live"
         return [path("<int:pk>/live/", self.live, name=name), *super().get_urls()]
 

@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model
+from django.forms import BaseInlineFormSet, ModelForm
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
@@ -51,7 +52,7 @@ class PublishingAdmin(Admin):
         """The rewards or plans that publishing it would fix."""
         raise NotImplementedError
 
-    def readers_page(self, form: Any, rows: list[Any]) -> tuple[str, dict[str, Any]]:
+    def readers_page(self, form: ModelForm, rows: list[ModelForm]) -> tuple[str, dict[str, Any]]:
         """The readers' template and its context, as if this form and its inline rows were published.
 
         They may have errors, and nothing may be saved.
@@ -110,7 +111,9 @@ class PublishingAdmin(Admin):
         formsets, _inlines = self._create_formsets(request, form.instance, change=is_saved)
         return JsonResponse(self._preview(request, form, formsets))
 
-    def _preview(self, request: HttpRequest, form: Any, formsets: list[Any]) -> dict[str, Any]:
+    def _preview(
+        self, request: HttpRequest, form: ModelForm, formsets: list[BaseInlineFormSet]
+    ) -> dict[str, Any]:
         rows = [row for formset in formsets for row in formset.forms[: formset.max_num]]
         for row in rows:
             if row.is_bound:

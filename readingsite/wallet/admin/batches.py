@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 from readingsite.accounts.models import SignedInRequest, name_of
 from readingsite.adminkit.base import ReadOnlyAdmin, admin_url
 from readingsite.core.money import price, yuan
-from readingsite.core.outcomes import Refused
+from readingsite.core.outcomes import Refused, Text
 from readingsite.core.tables.export import FORMATS, export
 from readingsite.wallet.admin.bank_results import results_page
 from readingsite.wallet.models import Batch, Withdrawal
@@ -32,7 +32,7 @@ class WaitingFilter(admin.SimpleListFilter):
     parameter_name = "waiting"
     CASES = {"export": _("Batches to export"), "results": _("Batches that await the bank's results")}
 
-    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, Any]]:
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, Text]]:
         return list(self.CASES.items())
 
     def queryset(self, request: HttpRequest, rows: QuerySet[Batch]) -> QuerySet[Batch]:
@@ -121,7 +121,7 @@ class BatchAdmin(ReadOnlyAdmin):
         return export(f"batch-{batch.pk}", request.POST["format"], HEADER, map(_line, rows))
 
 
-def _line(row: Withdrawal) -> list[Any]:
+def _line(row: Withdrawal) -> list[object]:
     account = name_of(row.reader, row.reader_id)
     return [
         row.bill_number,

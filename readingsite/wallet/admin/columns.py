@@ -8,10 +8,12 @@ from django.utils.translation import gettext_lazy as _
 
 from readingsite.accounts.models import label_of
 from readingsite.core.money import price
+from readingsite.wallet.models import Withdrawal
+from redpackets.models import Share
 
 
 @admin.display(description=_("reader"), ordering="reader__username")
-def account(row: Any) -> str:
+def account(row: Withdrawal | Share) -> str:
     name = label_of(row.reader, row.reader_id)
     if row.reader and row.reader.is_frozen:
         return format_html('{} <b class="rs-link">({})</b>', name, _("frozen"))

@@ -12,6 +12,7 @@ from readingsite.accounts.models import SignedInRequest
 from readingsite.adminkit.base import ReadOnlyAdmin
 from readingsite.adminkit.confirming import ReasonForm, confirmed
 from readingsite.core.money import price
+from readingsite.core.outcomes import Text
 from readingsite.wallet import payees
 from readingsite.wallet.admin import columns
 from readingsite.wallet.ledger import total_fen
@@ -32,7 +33,7 @@ class TwinFilter(admin.SimpleListFilter):
     title = _("shared with another account")
     parameter_name = "twins"
 
-    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, Any]]:
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, Text]]:
         return [("yes", _("Yes"))]
 
     def queryset(self, request: HttpRequest, rows: QuerySet) -> QuerySet:

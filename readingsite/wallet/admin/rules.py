@@ -1,6 +1,5 @@
-from typing import Any
-
 from django.contrib import admin
+from django.forms import ModelForm
 from django.utils.translation import gettext_lazy as _
 
 from readingsite.accounts.models import Action, SignedInRequest
@@ -14,7 +13,9 @@ class ApprovalRulesAdmin(SettingsAdmin):
     fields = ["enabled", "reader_daily_fen", "site_daily_fen", "shared_address_waits", "approved_today"]
     readonly_fields = ["approved_today"]
 
-    def save_model(self, request: SignedInRequest, rules: ApprovalRules, form: Any, change: bool) -> None:
+    def save_model(
+        self, request: SignedInRequest, rules: ApprovalRules, form: ModelForm, change: bool
+    ) -> None:
         rules.save()
         if form.changed_data:
             values = ", ".join(f"{name}={getattr(rules, name)}" for name in form.changed_data)

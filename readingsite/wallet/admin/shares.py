@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldBooleanWidget
@@ -12,6 +12,7 @@ from readingsite.accounts.models import SignedInRequest
 from readingsite.adminkit.base import ReadOnlyAdmin
 from readingsite.adminkit.confirming import ReasonForm, confirmed
 from readingsite.core.money import price
+from readingsite.core.outcomes import Text
 from readingsite.wallet.admin import columns
 from readingsite.wallet.ledger import balance_fen, reverse_share
 from redpackets.models import RedPacket, Share
@@ -36,10 +37,10 @@ class ReversedFilter(admin.SimpleListFilter):
     title = _("reversal")
     parameter_name = "reversed"
 
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, Text]]:
         return [("yes", _("Reversed")), ("no", _("Not reversed"))]
 
-    def queryset(self, request: HttpRequest, shares: Any) -> Any:
+    def queryset(self, request: HttpRequest, shares: QuerySet[Share]) -> QuerySet[Share]:
         return shares.filter(reversal__isnull=self.value() == "no") if self.value() else shares
 
 
@@ -55,12 +56,14 @@ class ShareAdmin(ReadOnlyAdmin):
     show_full_result_count = False
     actions_detail = ["reverse"]
 
-    def get_queryset(self, request: HttpRequest) -> Any:
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Share]:
         won = super().get_queryset(request).filter(state=Share.State.WON)
         # Joined, the packets would lead the query, and MySQL would sort every share to show one page.
         return won.select_related("reversal").prefetch_related("reward", "reader")
 
-    def get_search_results(self, request: HttpRequest, shares: Any, search_term: str) -> tuple[Any, bool]:
+    def get_search_results(
+        self, request: HttpRequest, shares: QuerySet[Share], search_term: str
+    ) -> tuple[QuerySet[Share], bool]:
         """Finds the reader or the packets first, so that the shares come from an index."""
         if not (term := search_term.strip()):
             return shares, False

@@ -1,7 +1,5 @@
 """Each day's match with a provider, and the bills that differ. Whoever sees withdrawals sees these."""
 
-from typing import Any
-
 from django.contrib import admin, messages
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
@@ -16,7 +14,7 @@ from readingsite.accounts.models import SignedInRequest
 from readingsite.adminkit.base import ReadOnlyAdmin
 from readingsite.adminkit.confirming import Figure, Preview, ReasonForm, confirmed_many, rows_shown
 from readingsite.core.money import price
-from readingsite.core.outcomes import Outcome, Refused
+from readingsite.core.outcomes import Outcome, Refused, Text
 from readingsite.wallet.models import StatementBill, StatementDay
 from readingsite.wallet.payouts import matching, status
 from readingsite.wallet.withdrawals.paying import MOST_ROWS
@@ -37,7 +35,7 @@ class AwaitedFilter(admin.SimpleListFilter):
     title = _("to look into")
     parameter_name = "attention"
 
-    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, Any]]:
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, Text]]:
         return [("awaited", _("Statements that are late or missing"))]
 
     def queryset(self, request: HttpRequest, rows: QuerySet[StatementDay]) -> QuerySet[StatementDay]:

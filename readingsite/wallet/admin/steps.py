@@ -18,7 +18,7 @@ from readingsite.accounts.models import SignedInRequest, User
 from readingsite.adminkit.base import admin_url
 from readingsite.adminkit.confirming import Figure, Preview, ReasonForm, ids_in, reason_form, rows_shown
 from readingsite.core.money import price
-from readingsite.core.outcomes import Outcome, Refused
+from readingsite.core.outcomes import Outcome, Refused, Text
 from readingsite.wallet.fraud import in_doubt
 from readingsite.wallet.models import Withdrawal
 from readingsite.wallet.withdrawals import paying, states
@@ -35,12 +35,12 @@ NoteForm = reason_form(
 @dataclass(frozen=True)
 class Step:
     target: str
-    title: Any
-    explanation: Any
+    title: Text
+    explanation: Text
     form: type[BaseDialogForm]
 
     @property
-    def statement(self) -> Any:
+    def statement(self) -> Text:
         """What finance must state of the rows whose fate the site does not know."""
         if self.target == states.FOUND_PAID:
             return _("I have seen in the provider's own records that these bills were paid.")

@@ -3,6 +3,7 @@ from functools import partial
 from typing import Any, ClassVar
 
 from django.contrib import admin, messages
+from django.contrib.admin.views.main import ChangeList
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -23,7 +24,7 @@ from readingsite.adminkit.confirming import ReasonForm, confirmed, confirmed_man
 from readingsite.adminkit.forms import mixed
 from readingsite.core.db import one_snapshot
 from readingsite.core.money import price
-from readingsite.core.outcomes import Refused
+from readingsite.core.outcomes import Refused, Text
 from readingsite.wallet.admin import columns, steps
 from readingsite.wallet.fraud import in_doubt, review
 from readingsite.wallet.fraud.in_doubt import YOU_CAUSED_IT
@@ -114,7 +115,7 @@ def _to_pay_by_hand() -> Q:
 class AttentionFilter(admin.SimpleListFilter):
     title = _("to look into")
     parameter_name = "attention"
-    CASES: ClassVar[dict[str, tuple[Any, Q | Callable[[], Q]]]] = {
+    CASES: ClassVar[dict[str, tuple[Text, Q | Callable[[], Q]]]] = {
         "to_approve": (_("To approve"), Q(state=State.REQUESTED) & ~states.HELD),
         "again": (_("To approve again"), in_doubt.IN_DOUBT & ~Q(state=State.REQUESTED)),
         "to_pay": (_("To put in a batch"), _to_pay_by_hand),
@@ -130,7 +131,7 @@ class AttentionFilter(admin.SimpleListFilter):
         ),
     }
 
-    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, Any]]:
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, Text]]:
         return [(name, label) for name, (label, _condition) in self.CASES.items()]
 
     def queryset(self, request: HttpRequest, rows: QuerySet[Withdrawal]) -> QuerySet[Withdrawal]:
@@ -280,7 +281,7 @@ class WithdrawalAdmin(FindsReaders, ReadOnlyAdmin):
         # Joined, a filter by reader would lose a deleted account's rows.
         return super().get_queryset(request).select_related("batch", "transfer").prefetch_related("reader")
 
-    def get_changelist_instance(self, request: HttpRequest) -> Any:
+    def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
         changelist = super().get_changelist_instance(request)
         in_doubt.attach(changelist.result_list)
         found = neighbours({row.reader_id for row in changelist.result_list}, named=3)
