@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from coupons.models import Code, Coupon, UnconfirmedCode
 from readingsite.accounts.models import Action, User
-from readingsite.core.db import retry_deadlocks
+from readingsite.core.db import chunks, retry_deadlocks
 from readingsite.core.models import Restore
 from readingsite.core.outcomes import Outcome, Refused
 
@@ -33,8 +33,8 @@ def release(codes: QuerySet[Code], *, by: User, reason: str) -> int:
     codes = codes.filter(unconfirmed__isnull=False).exclude(reader=by)
     for coupon in Coupon.objects.filter(pk__in=list(codes.values_list("reward", flat=True).distinct())):
         ids = list(codes.filter(reward=coupon).values_list("pk", flat=True))
-        for start in range(0, len(ids), CHUNK):
-            UnconfirmedCode.objects.filter(pk__in=ids[start : start + CHUNK]).delete()
+        for some in chunks(ids, CHUNK):
+            UnconfirmedCode.objects.filter(pk__in=some).delete()
         target = Code.objects.get(pk=ids[0]) if len(ids) == 1 else coupon
         Action.log(by, Action.Kind.RELEASE_CODES, target, f"{len(ids)}: {reason}")
         released += len(ids)

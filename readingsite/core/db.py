@@ -27,6 +27,7 @@ from django.dispatch import receiver
 P = ParamSpec("P")
 R = TypeVar("R")
 M = TypeVar("M", bound=models.Model)
+Key = TypeVar("Key", int, str)
 
 # An outage, which trying again may get past. Any other database error is a bug, and deserves its traceback.
 SQL_FAILURES = (OperationalError, InterfaceError)
@@ -37,6 +38,8 @@ MYSQL_READ_ONLY = {1290, 1836}
 MYSQL_DEADLOCK = 1213
 DEADLOCK_TRIES = 6
 ROWS_A_PAGE = 2000
+# From 1,000 values MariaDB turns IN into a join, which is slower here.
+KEYS_AT_ONCE = 900
 
 _in_snapshot = ContextVar("in_snapshot", default=False)
 
@@ -104,6 +107,12 @@ def refresh_connection_in_a_crowd() -> None:
     if link.errors_occurred or now - vars(link).get("refreshed_at", 0) > 0.5:
         link.refreshed_at = now
         refresh_connection()
+
+
+def chunks(keys: Iterable[Key], size: int = KEYS_AT_ONCE) -> Iterator[list[Key]]:
+    """In order, and few enough at a time for one statement."""
+    ordered = sorted(keys)
+    return (ordered[start : start + size] for start in range(0, len(ordered), size))
 
 
 def lock_row(model: type[models.Model], pk: object) -> None:

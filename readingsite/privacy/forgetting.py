@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from readingsite.accounts.erasures import ErasedIdentity, Erasure
 from readingsite.accounts.models import Action, Doubt, Predecessor, User
+from readingsite.core.db import chunks
 from readingsite.privacy import erasing, traces
 from readingsite.privacy.models import AddressRun, Retention
-from readingsite.reports.people import chunks
 from readingsite.rewards.marks import COMMIT_MARGIN
 from readingsite.rewards.models import Unit
 from readingsite.wallet.models import Payee, Withdrawal

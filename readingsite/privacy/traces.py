@@ -16,6 +16,7 @@ from django.utils import timezone
 from readingsite.accounts.history import actions_on
 from readingsite.accounts.models import Action, Doubt, User
 from readingsite.accounts.sessions import SessionStore
+from readingsite.core.db import chunks
 from readingsite.core.models import SentForm
 from readingsite.core.money import price
 from readingsite.rewards.models import Reversal
@@ -38,9 +39,8 @@ def nameless(reader_id: int) -> str:
 
 def _rewrite(rows: QuerySet[Any], **values: Any) -> None:
     """Finds and then writes by key: an UPDATE that searched would wait on other people's rows."""
-    ids = list(rows.order_by().values_list("pk", flat=True))
-    for start in range(0, len(ids), PAGE):
-        rows.model._base_manager.filter(pk__in=ids[start : start + PAGE]).update(**values)
+    for ids in chunks(rows.order_by().values_list("pk", flat=True), PAGE):
+        rows.model._base_manager.filter(pk__in=ids).update(**values)
 
 
 def remove_names(reader: User) -> None:

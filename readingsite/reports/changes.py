@@ -15,7 +15,7 @@ from django.utils import timezone
 from articles.models import ArticleDay
 from readingsite.campaigns.models import Campaign, Minted, Plan
 from readingsite.core.clock import midnight
-from readingsite.core.db import exact_key, lock_in_order, retry_deadlocks
+from readingsite.core.db import chunks, exact_key, lock_in_order, retry_deadlocks
 from readingsite.core.models import Mark
 from readingsite.events import feed
 from readingsite.reports import proof_summaries
@@ -23,7 +23,6 @@ from readingsite.reports.campaign_summaries import campaigns, last_day_watched
 from readingsite.reports.freshness import JOB
 from readingsite.reports.funnel import START, counting
 from readingsite.reports.models import Subject
-from readingsite.reports.people import chunks
 from readingsite.reports.reward_summaries import published
 from readingsite.reports.uses import Uses
 from readingsite.rewards.marks import RewardChanges

@@ -16,9 +16,9 @@ from django.utils import timezone
 from articles.models import Article, ArticleDay, Reading
 from articles.reading.parts import Coverage, shortest
 from coupons.models import Redemption
-from readingsite.core.db import listed, stream
+from readingsite.core.db import chunks, listed, stream
 from readingsite.reports.models import PrunedVisitors, TidiedVisitor
-from readingsite.reports.people import COUNTED, EARLIEST, WHO, Row, as_opened, chunks, of_articles, people
+from readingsite.reports.people import COUNTED, EARLIEST, WHO, Row, as_opened, of_articles, people
 from readingsite.rewards.models import Reward, Unit
 from readingsite.rewards.requirement import Requirement
 from readingsite.wallet.ledger import STANDING_FEN

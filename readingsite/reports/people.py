@@ -12,7 +12,7 @@ from django.db.models.functions import Coalesce
 from django.db.models.lookups import In
 
 from articles.models import ArticleDay, Reading
-from readingsite.core.db import listed, stream
+from readingsite.core.db import chunks, listed, stream
 
 # Not counted=True: MariaDB would intersect with that column's index, which holds every reading.
 COUNTED = ~Q(counted=False)
@@ -20,8 +20,6 @@ COUNTED = ~Q(counted=False)
 # person of its own, above this number.
 NAMELESS = 2**62
 PERSON = Coalesce("reader", -F("visitor"), F("pk") + NAMELESS, output_field=BigIntegerField())
-# From 1,000 values MariaDB turns IN into a join, which is slower here.
-PEOPLE_AT_ONCE = 900
 # Going through the table costs about a quarter as much for each row as going by an index.
 SCAN_IS_QUICKER_BY = 4
 LEAST_TO_SCAN_FOR = 5000
@@ -39,11 +37,6 @@ def is_account(person: int) -> bool:
 def as_opened(moment: datetime | None, default: datetime = LATEST) -> datetime:
     """To compare with `opened_at` in a Row."""
     return moment.astimezone(UTC).replace(tzinfo=None) if moment else default
-
-
-def chunks(ids: Iterable[int]) -> Iterator[list[int]]:
-    ordered = sorted(ids)
-    return (ordered[start : start + PEOPLE_AT_ONCE] for start in range(0, len(ordered), PEOPLE_AT_ONCE))
 
 
 def of_articles(article_ids: Collection[int]) -> Q:

@@ -25,13 +25,13 @@ from articles.reading.models import ReaderDay
 from readingsite.accounts.models import Action, Doubt, User
 from readingsite.campaigns.models import Campaign
 from readingsite.core.clock import midnight
-from readingsite.core.db import one_snapshot, retry_deadlocks
+from readingsite.core.db import chunks, one_snapshot, retry_deadlocks
 from readingsite.reports import funnel
 from readingsite.reports.attention import Manner, manner_of, tally
 from readingsite.reports.campaign_summaries import article_ids
 from readingsite.reports.freshness import Stale
 from readingsite.reports.models import Proof, ProofDay, ReportLink, Subject, of
-from readingsite.reports.people import COUNTED, NAMELESS, PEOPLE_AT_ONCE, WHO, is_account, of_articles, people
+from readingsite.reports.people import COUNTED, NAMELESS, WHO, is_account, of_articles, people
 from readingsite.reports.reward_summaries import ROW_WEIGHT
 from readingsite.rewards import audit
 from readingsite.rewards.models import Reversal, Reward, Try
@@ -166,12 +166,9 @@ def _left_out(scope: Scope, accounts: _Accounts) -> tuple[dict[int, str], dict[s
     """Why each account is left out; and by ISO day, a mark of those among them who read then."""
     reversals = Reversal.objects.filter(unit__reward__in=scope.rewards).values_list("unit__reader", flat=True)
     reasons = accounts.left_out | dict.fromkeys(reversals, "reversed")
-    ids = sorted(reasons)
     by_day: dict[str, set[tuple[int, str]]] = defaultdict(set)
-    for start in range(0, len(ids), PEOPLE_AT_ONCE):
-        theirs = ReaderDay.objects.filter(
-            scope.days_from(date.min), reader__in=ids[start : start + PEOPLE_AT_ONCE]
-        )
+    for ids in chunks(reasons):
+        theirs = ReaderDay.objects.filter(scope.days_from(date.min), reader__in=ids)
         for reader_id, day in theirs.values_list("reader", "day"):
             by_day[day.isoformat()].add((reader_id, reasons[reader_id]))
     return reasons, {day: sha256(repr(sorted(who)).encode()).hexdigest()[:16] for day, who in by_day.items()}

@@ -20,10 +20,9 @@ from articles.models import ArticleDay, Reading
 from articles.reading.models import ReaderDay
 from readingsite.accounts.models import User
 from readingsite.campaigns.models import Campaign
-from readingsite.core.db import listed, one_snapshot, stream
+from readingsite.core.db import chunks, listed, one_snapshot, stream
 from readingsite.reports.freshness import Stale
 from readingsite.reports.models import TrialDay
-from readingsite.reports.people import PEOPLE_AT_ONCE, chunks
 from readingsite.rewards import audit
 from readingsite.rewards.models import Reward, Unit
 from redpackets.models import RedPacket
@@ -179,14 +178,14 @@ def _count(row: TrialDay) -> None:
         winners = _winners(row)
         cut = middle(fen for _reader, fen, _before, _in_campaign in winners)
         is_gone = ArticleDay.objects.filter(week, pruned=True).exists()
-        for start in range(0, 0 if is_gone else len(winners), PEOPLE_AT_ONCE):
-            some = winners[start : start + PEOPLE_AT_ONCE]
-            ids = listed(winner[0] for winner in some)
+        by_reader = {} if is_gone else {winner[0]: winner for winner in winners}
+        for some in chunks(by_reader):
+            ids = listed(some)
             # An erased account's reading is unknown, which is not the same as none.
             known = set(User.objects.filter(pk__in=ids).values_list("pk", flat=True))
             days = ReaderDay.objects.filter(week, reader__in=ids).values_list("reader")
             seconds = dict(days.annotate(Sum("seconds")))
-            for reader_id, fen, before, in_campaign in some:
+            for reader_id, fen, before, in_campaign in (by_reader[pk] for pk in some):
                 if reader_id in known:
                     group = Group(fen > cut, str(before or ""), bool(in_campaign))
                     found[group].append((fen, int(seconds.get(reader_id, 0))))

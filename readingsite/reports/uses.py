@@ -9,11 +9,10 @@ from typing import Any
 from django.db.models import Count, Max, Q
 
 from coupons.models import Redemption
-from readingsite.core.db import exact_key, one_snapshot
+from readingsite.core.db import chunks, exact_key, one_snapshot
 from readingsite.core.models import Restore
 from readingsite.events.models import Event, Feed
 from readingsite.reports.funnel import paid_fen_of, shares_of
-from readingsite.reports.people import chunks
 from readingsite.rewards.models import Unit
 from readingsite.wallet.models import Withdrawal
 

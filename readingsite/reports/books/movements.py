@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Expression, F, Min, Q, QuerySet, Sum, Value
 
-from readingsite.core.db import listed, stream
+from readingsite.core.db import chunks, listed, stream
 from readingsite.core.plain_sql import moment
 from readingsite.rewards.models import Reversal, Unit
 from readingsite.wallet.ledger import FIRST_TAKEN_FEN
@@ -99,9 +99,7 @@ def readers(
 
 def histories(reader_ids: Collection[int]) -> Iterator[dict[int, list[Movement]]]:
     """All the movements of these readers, and perhaps of others, oldest first and some at a time."""
-    ordered = sorted(reader_ids)
-    for start in range(0, len(ordered), READERS_AT_ONCE):
-        ids = ordered[start : start + READERS_AT_ONCE]
+    for ids in chunks(reader_ids, READERS_AT_ONCE):
         # A range is much the quicker to ask for.
         lookup, wanted = (
             ("range", (ids[0], ids[-1])) if ids[-1] - ids[0] < 2 * len(ids) else ("in", listed(ids))

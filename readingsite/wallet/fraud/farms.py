@@ -10,7 +10,7 @@ from coupons.models import Code
 from coupons.redeeming import IS_USED, reverse_win
 from readingsite.accounts.models import Action, User
 from readingsite.accounts.roles import set_frozen
-from readingsite.core.db import one_snapshot, retry_deadlocks
+from readingsite.core.db import chunks, one_snapshot, retry_deadlocks
 from readingsite.core.money import price
 from readingsite.core.outcomes import Refused
 from readingsite.wallet.ledger import (
@@ -66,11 +66,8 @@ def clear(reader: User, *, by: User, reason: str) -> int:
     lock_wallet(reader.pk)
     set_frozen(reader, True, by=by, reason=reason)
     unsettled = Withdrawal.objects.filter(reader=reader, state__in=Withdrawal.OPEN)
-    ids = list(unsettled.values_list("pk", flat=True))
-    for start in range(0, len(ids), paying.MOST_ROWS):
-        paying.settle(
-            ids[start : start + paying.MOST_ROWS], Withdrawal.State.REJECTED, by=by, reason=reason, vouched=()
-        )
+    for ids in chunks(unsettled.values_list("pk", flat=True), paying.MOST_ROWS):
+        paying.settle(ids, Withdrawal.State.REJECTED, by=by, reason=reason, vouched=())
     before_fen = left_fen = balance_fen(reader.pk)
     # Newest first, since the reports take the oldest wins to be those that were paid.
     shares = Share.objects.filter(reader=reader).alias(fen=STANDING_FEN).filter(fen__gt=0)

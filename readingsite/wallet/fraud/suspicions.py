@@ -14,7 +14,7 @@ from django.utils import timezone
 from articles.models import ArticleDay, Reading
 from readingsite.accounts.doubts import raise_doubts
 from readingsite.accounts.models import Doubt, User
-from readingsite.core.db import exact_key
+from readingsite.core.db import chunks, exact_key
 from readingsite.rewards.models import Unit
 from readingsite.wallet.models import Withdrawal
 
@@ -142,9 +142,7 @@ def doubt_winners(wins: QuerySet[Unit]) -> None:
         if address:
             by_day[day].add(address)
     for day, addresses in by_day.items():
-        listed = sorted(addresses)
-        for start in range(0, len(listed), ADDRESSES_AT_ONCE):
-            some = listed[start : start + ADDRESSES_AT_ONCE]
+        for some in chunks(addresses, ADDRESSES_AT_ONCE):
             _doubt_crowds(sign, sign.rows().filter(address__in=some, won_on=day))
 
 

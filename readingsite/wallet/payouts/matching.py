@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from readingsite.accounts.models import Action, User
 from readingsite.core.clock import BEIJING
-from readingsite.core.db import lock_in_order, retry_deadlocks
+from readingsite.core.db import chunks, lock_in_order, retry_deadlocks
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.wallet.models import YOUR_OWN, StatementBill, StatementDay, Withdrawal
 
@@ -55,10 +55,10 @@ class Coverage:
 
 
 def judge(method: str, bill_numbers: Iterable[str]) -> None:
-    if numbers := sorted(set(bill_numbers)):
+    if numbers := set(bill_numbers):
         coverage = Coverage(method)
-        for start in range(0, len(numbers), PAGE):
-            _judge_page(method, numbers[start : start + PAGE], coverage)
+        for page in chunks(numbers, PAGE):
+            _judge_page(method, page, coverage)
 
 
 def judge_waiting(method: str) -> None:

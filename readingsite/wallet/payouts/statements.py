@@ -8,6 +8,7 @@ from datetime import date, datetime, time, timedelta
 from django.utils import timezone
 
 from readingsite.core.clock import BEIJING
+from readingsite.core.db import chunks
 from readingsite.wallet.models import BY_PROVIDER, Method, StatementBill, StatementDay, Withdrawal
 from readingsite.wallet.payouts import matching, pacing, providers
 from readingsite.wallet.payouts.providers import NoStatement, Provider, Statement
@@ -122,11 +123,9 @@ def _store(day: StatementDay, moved: dict[str, int]) -> None:
     for number, fen in known.items():
         if fen != moved.get(number, 0):
             day.bills.filter(bill_number=number).update(moved_fen=moved.get(number, 0), is_waiting=True)
-    new = sorted((moved.keys() | paid.keys()) - known.keys())
-    for start in range(0, len(new), matching.PAGE):
+    for new in chunks((moved.keys() | paid.keys()) - known.keys(), matching.PAGE):
         lines = [
-            StatementBill(statement=day, bill_number=number, moved_fen=moved.get(number, 0))
-            for number in new[start : start + matching.PAGE]
+            StatementBill(statement=day, bill_number=number, moved_fen=moved.get(number, 0)) for number in new
         ]
         StatementBill.objects.bulk_create(lines, ignore_conflicts=True)
     StatementDay.objects.filter(pk=day.pk).update(

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from readingsite.accounts.models import User
-from readingsite.core.db import lock_in_order, retry_deadlocks
+from readingsite.core.db import chunks, lock_in_order, retry_deadlocks
 from readingsite.core.money import price
 from readingsite.wallet.fraud import in_doubt
 from readingsite.wallet.models import Withdrawal
@@ -117,7 +117,6 @@ def settle_all(lines: list[Line], by: User) -> Comparison:
         reason = line.reason or _("The bank sent it back.")
         groups[State.RETURNED, reason].append(rows[line.bill_number].pk)
     for (state, reason), group in groups.items():
-        for start in range(0, len(group), paying.MOST_ROWS):
-            ids = group[start : start + paying.MOST_ROWS]
+        for ids in chunks(group, paying.MOST_ROWS):
             paying.settle(ids, state, by=by, reason=reason, vouched=ids)  # The file is the bank's word.
     return found
