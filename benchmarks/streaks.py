@@ -76,7 +76,7 @@ def _give_history(readers: Sequence[seed.Reader], articles: list[Article], since
         rows.append(Reading(reader_id=first, article=article, seconds=SECONDS_EACH, counted=True, **when))
     Reading.objects.bulk_create(rows)
     sums = Reading.objects.filter(reader=first).values_list("article", "day").annotate(Sum("seconds"))
-    totals.add_to_readers({(first, pk, day.isoformat()): totals.Gain(seconds) for pk, day, seconds in sums})
+    totals.add_to_readers((first, pk, day.isoformat(), seconds, 0, None, None) for pk, day, seconds in sums)
     with connection.cursor() as cursor:
         for table, columns in COPIED.items():
             for reader in readers[1:]:

@@ -69,32 +69,28 @@ def raise_totals(rows: list[Row], entries: Mapping[int, Entry]) -> int:
     """Saves locked readings with their articles' and readers' figures, and returns the seconds added."""
     values = []
     added: dict[tuple[int, str], list[int]] = defaultdict(lambda: [0, 0])
-    by_reader: dict[tuple[int, int, str], Gain] = defaultdict(Gain)
+    gains: list[Gain] = []
     for row in rows:
-        totals = before = (row.seconds, row.depth, row.cursor_ms, row.clicks)
-        parts = row.parts
-        if entry := entries.get(row.pk):
-            totals = (
-                max(row.seconds, entry.seconds),
-                max(row.depth, entry.depth),
-                max(row.cursor_ms, entry.cursor_ms),
-                max(row.clicks, entry.clicks),
-            )
+        pk, article_id, reader_id, _, day, saved, depth, cursor_ms, counted, overlap, parts, clicks, _ = row
+        before, seconds = (saved, depth, cursor_ms, clicks, parts), saved
+        if entry := entries.get(pk):
+            seconds, depth = max(seconds, entry.seconds), max(depth, entry.depth)
+            cursor_ms, clicks = max(cursor_ms, entry.cursor_ms), max(clicks, entry.clicks)
             parts = union(parts, entry.parts)
-        if row.counted and totals == before and parts == row.parts:
+        if counted and before == (seconds, depth, cursor_ms, clicks, parts):
             continue
-        day = added[row.article_id, row.day]
-        day[0] += not row.counted
-        day[1] += totals[0] - (row.seconds if row.counted else 0)
-        gain = totals[0] - (row.seconds if row.counted else row.overlap_seconds)
-        if row.reader_id and (gain or parts):
-            by_reader[row.reader_id, row.article_id, row.day].add(gain, totals[2], parts, row.least_seconds)
-        values.append(VALUES % (row.pk, row.article_id, *totals, or_null(parts)))
+        sums = added[article_id, day]
+        sums[0] += not counted
+        sums[1] += seconds - (saved if counted else 0)
+        gain = seconds - (saved if counted else overlap)
+        if reader_id and (gain or parts):
+            gains.append((reader_id, article_id, day, gain, cursor_ms, parts, row.least_seconds))
+        values.append(VALUES % (pk, article_id, seconds, depth, cursor_ms, clicks, or_null(parts)))
     if values:
         on_conflict = connection.ops.on_conflict_suffix_sql([], OnConflict.UPDATE, SAVED_COLUMNS, ["id"])
         with connection.cursor() as cursor:
             cursor.execute(UPSERT.format(",".join(values), on_conflict))
-    add_to_readers(by_reader)
+    add_to_readers(gains)
     add_to_days({(article_id, date.fromisoformat(day)): sums for (article_id, day), sums in added.items()})
     return sum(seconds for _, seconds in added.values())
 

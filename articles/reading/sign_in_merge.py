@@ -1,6 +1,5 @@
 """A visitor who signs in keeps their readings, as far as their own clock has room for them."""
 
-from collections import defaultdict
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -61,14 +60,14 @@ def _take_over(ids: list[int], live: dict[int, store.Found], *, reader_id: int, 
         now_ms=now_ms,
         saved_cursor_ms=saved_cursor_ms(reader_id),
     )
-    kept: dict[tuple[int, int, str], totals.Gain] = defaultdict(totals.Gain)
+    kept: list[totals.Gain] = []
     for reading, credit in zip(readings, credits, strict=True):
         reading.reader_id = reader_id
         reading.overlap_seconds = reading.seconds - in_gaps[reading.pk] - credit
         reading.cursor_ms = cursor_ms
         if (seconds := reading.seconds - reading.overlap_seconds) or reading.parts:
             key = (reader_id, reading.article_id, reading.day.isoformat())
-            kept[key].add(seconds, cursor_ms, reading.parts, reading.least_seconds)
+            kept.append((*key, seconds, cursor_ms, reading.parts, reading.least_seconds))
     overwrite(readings, ["reader", "overlap_seconds", "cursor_ms"])
     totals.add_to_readers(kept)
     add_to_days({(reading.article_id, reading.day): [0, 0] for reading in readings})

@@ -1,19 +1,19 @@
 """Keeps each reader's totals by article and day, which spans.py reads."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
+from operator import itemgetter
 
 from django.db import connection
 from django.db.models import QuerySet
 
 from articles.models import Reading
 from articles.reading.models import ReaderDay
-from articles.reading.parts import shortest, union
 
 ADD = """
     INSERT INTO articles_readerday (reader_id, article_id, day, seconds, cursor_ms, parts, least_seconds)
     VALUES {} {}
 """
+VALUES = "(%d,%d,'%s',%d,%d,%s,%s)"
 ON_CONFLICT = {
     "mysql": """ON DUPLICATE KEY UPDATE
         seconds = seconds + VALUES(seconds), cursor_ms = GREATEST(cursor_ms, VALUES(cursor_ms)),
@@ -28,33 +28,23 @@ ON_CONFLICT = {
 }
 
 
-@dataclass(slots=True)
-class Gain:
-    """What some readings add to one ReaderDay."""
-
-    seconds: int = 0
-    cursor_ms: int = 0
-    parts: int | None = None
-    least_seconds: int | None = None
-
-    def add(self, seconds: int, cursor_ms: int, parts: int | None, least_seconds: int | None) -> None:
-        self.seconds += seconds
-        self.cursor_ms = max(self.cursor_ms, cursor_ms)
-        self.parts = union(self.parts, parts)
-        self.least_seconds = shortest(self.least_seconds, least_seconds)
-
-    def as_sql(self) -> str:
-        return f"{self.seconds:d},{self.cursor_ms:d},{or_null(self.parts)},{or_null(self.least_seconds)}"
+# What a reading adds to a ReaderDay, in the order of ADD's columns. The day is ISO text.
+Gain = tuple[int, int, str, int, int, int | None, int | None]
 
 
 def or_null(number: int | None) -> str:
     return "NULL" if number is None else f"{number:d}"
 
 
-def add_to_readers(added: Mapping[tuple[int, int, str], Gain]) -> None:
-    """Takes gains by (reader, article, ISO day), in the transaction that saves them."""
+def add_to_readers(gains: Iterable[Gain]) -> None:
+    """Call it in the transaction that saves the readings. Several may add to one row."""
     # In key order, so that two flushes queue and do not deadlock.
-    if values := ["(%d,%d,'%s',%s)" % (*key, added[key].as_sql()) for key in sorted(added)]:  # noqa: UP031
+    if values := [
+        VALUES % (reader_id, article_id, day, seconds, cursor_ms, or_null(parts), or_null(length))
+        for reader_id, article_id, day, seconds, cursor_ms, parts, length in sorted(
+            gains, key=itemgetter(0, 1, 2)
+        )
+    ]:
         with connection.cursor() as cursor:
             cursor.execute(ADD.format(",".join(values), ON_CONFLICT[connection.vendor]))
 
