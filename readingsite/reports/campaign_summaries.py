@@ -106,8 +106,10 @@ class Audience:
         for day, counts in self.days.items():
             counts.cohorts["winners+0"] = len(self.winners[day])
 
-    def add(self, by_day: Mapping[date, list[Row]], known_from: Mapping[int, date]) -> None:
-        """Takes all of some people's readings, and the day after which each is no longer new."""
+    def add(
+        self, by_day: Mapping[date, list[Row]], accounts: set[int], known_from: Mapping[int, date]
+    ) -> None:
+        """Takes all of some people's readings, which are accounts, and after which day each is not new."""
         took_part: dict[date, set[int]] = defaultdict(set)
         have_taken_part: set[int] = set()
         for day in sorted(day for day in by_day if self.campaign.starts_on <= day <= self.last_counted):
@@ -119,11 +121,11 @@ class Audience:
                     (tag, person not in have_taken_part, known_from.get(person, day) >= day)
                     for person, tag in channels.items()
                 )
-                came = {row[0] for row in by_day[day] if row[SAVED] and is_account(row[0])}
+                came = accounts.intersection([row[0] for row in by_day[day] if row[SAVED]])
                 self._add_to_cohorts(figures, day, came, took_part)
             have_taken_part |= took_part[day]
         if self.streaks:
-            self._add_to_streaks(by_day)
+            self._add_to_streaks(by_day, accounts)
 
     def _readers(self, day: date, rows: list[Row]) -> tuple[dict[int, str], set[int]]:
         """The channel of each who read in the campaign that day, and those of them who earned time."""
@@ -138,22 +140,22 @@ class Audience:
         return channels, took_part
 
     def _add_to_cohorts(
-        self, figures: _Day, day: date, accounts: set[int], took_part: Mapping[date, set[int]]
+        self, figures: _Day, day: date, came: set[int], took_part: Mapping[date, set[int]]
     ) -> None:
         for back, winners, others in COHORTS:
-            won = accounts & self.winners[day - back]
+            won = came & self.winners[day - back]
             if won and back:
                 figures.cohorts[winners] += len(won)
-            if rest := (accounts & took_part[day - back]) - won:
+            if rest := (came & took_part[day - back]) - won:
                 figures.cohorts[others] += len(rest)
 
-    def _add_to_streaks(self, by_day: Mapping[date, list[Row]]) -> None:
+    def _add_to_streaks(self, by_day: Mapping[date, list[Row]], accounts: set[int]) -> None:
         """Each reader counts on the day when they first had each number of days in a row."""
         seconds: dict[int, dict[tuple[int, date], int]] = defaultdict(lambda: defaultdict(int))
         measures: dict[int, dict[tuple[int, date], Coverage]] = defaultdict(lambda: defaultdict(Coverage))
         rows = (by_day[day] for day in by_day if self.campaign.starts_on <= day <= self.last_day)
         for person, opened, article_id, day, _tag, _saved, earned, mask, length in chain.from_iterable(rows):
-            if not is_account(person):
+            if person not in accounts:
                 continue
             if self.lengths and (earned or mask):
                 measures[person][article_id, day].add(
@@ -183,11 +185,12 @@ def _count(audiences: list[Audience]) -> None:
         by_day = defaultdict(list)
         for row in rows:
             by_day[row[DAY]].append(row)
+        accounts = set(filter(is_account, set(map(WHO, rows))))
         known_from = {row[0]: row[DAY] for row in reversed(rows) if row[EARNED]}
-        for pk, day in _lost_from(filter(is_account, set(map(WHO, rows))), pruned).items() if pruned else ():
+        for pk, day in _lost_from(accounts, pruned).items() if pruned else ():
             known_from[pk] = min(day, known_from.get(pk, day))
         for each in audiences:
-            each.add(by_day, known_from)
+            each.add(by_day, accounts, known_from)
 
 
 def _lost_from(reader_ids: Iterable[int], pruned: list[date]) -> dict[int, date]:

@@ -18,7 +18,7 @@ from articles.reading.parts import Coverage, shortest
 from coupons.models import Redemption
 from readingsite.core.db import chunks, listed, stream
 from readingsite.reports.models import PrunedVisitors, TidiedVisitor
-from readingsite.reports.people import COUNTED, EARLIEST, WHO, Row, as_opened, of_articles, people
+from readingsite.reports.people import COUNTED, EARLIEST, WHO, Row, as_opened, of_articles, people, rows_of
 from readingsite.rewards.models import Reward, Unit
 from readingsite.rewards.requirement import Requirement
 from readingsite.wallet.ledger import STANDING_FEN
@@ -98,7 +98,17 @@ class _Funnel:
         self.any_tidied = TidiedVisitor.objects.filter(reward=reward.pk).exists()
         held: Any = wins(reward).values_list("reader", "won_on", "channel")
         self.wins: dict[int, Place] = {row[0]: row[1:] for page in stream(held) for row in page}
-        self.counts: dict[str, dict[Place, int]] = defaultdict(lambda: defaultdict(int))
+        self.winners = [pk for pk, (day, _channel) in self.wins.items() if day >= since]
+        # Whether reading before `since` counts too.
+        self.looks_back = self.first_day < since
+        self.totals: dict[str, dict[Place, int]] = defaultdict(lambda: defaultdict(int))
+
+    def counts(self, opened: datetime, article_id: int, day: date) -> bool:
+        return (
+            self.counts_from <= opened < self.ends
+            and day >= self.first_day
+            and self.requirement.counts(article_id)
+        )
 
     def is_moved_by(self, figures: ArticleDay) -> bool:
         return self.since <= figures.day <= self.last_day and self.requirement.counts(figures.article_id)
@@ -107,7 +117,7 @@ class _Funnel:
         """Takes all that it counts of some people's readings."""
         tidied = tidied_among(self.reward, map(VISITOR, rows)) if self.any_tidied else ()
         were_tidied = {WHO(row) for row in rows if VISITOR(row) in tidied} if tidied else ()
-        read, qualified = self.counts["read"], self.counts["qualified"]
+        read, qualified = self.totals["read"], self.totals["qualified"]
         for person, first, met in self._follow(rows, lengths):
             # The grab counts time read before opening too, so a winner may not have read since.
             if win := self.wins.get(person):
@@ -122,7 +132,7 @@ class _Funnel:
         self, rows: list[Row], lengths: Mapping[int, int | None]
     ) -> Iterator[tuple[int, Place | None, Place | None]]:
         """Adds up the seconds, and gives each person with where they first read and where they qualified."""
-        requirement, by_place = self.requirement, self.counts["seconds"]
+        requirement, by_place = self.requirement, self.totals["seconds"]
         is_a_sum, days = requirement.is_a_sum, requirement.streak_days or 1
         # Nobody with less in all has met it, which spares most of the asking.
         least = requirement.min_seconds * days
@@ -131,9 +141,7 @@ class _Funnel:
         for person, own in groupby(rows, WHO):
             in_all, first, met = 0, None, None
             for _person, opened, article_id, day, channel, saved, overlap, mask, length, _visitor in own:
-                earned = saved - overlap
-                if day >= self.first_day:
-                    in_all += earned
+                in_all += (earned := saved - overlap)
                 if not is_a_sum:
                     seconds[article_id, day] += earned
                     if requirement.min_percent:
@@ -152,7 +160,7 @@ class _Funnel:
                 measures.clear()
 
     def add_to(self, figures: Figures) -> None:
-        for name, by_place in self.counts.items():
+        for name, by_place in self.totals.items():
             for place, number in by_place.items():
                 if place[0] >= self.since:
                     figures[place][name] += number
@@ -164,23 +172,43 @@ def count_readers(wanted: Collection[tuple[Reward, date, Figures]]) -> None:
     if not (funnels := [_Funnel(reward, since) for reward, since, _figures in wanted]):
         return
     lengths = lengths_for(each.requirement for each in funnels)
-    # Between two of these moments, the same rewards count an article.
-    changes = sorted({EARLIEST, *(at for each in funnels for at in (each.counts_from, each.ends))})
-
-    @cache
-    def counted_by(article_id: int, span: int) -> list[_Funnel]:
-        then = (each for each in funnels if each.counts_from <= changes[span - 1] < each.ends)
-        return [each for each in then if each.requirement.counts(article_id)]
-
+    share_out = _Sharer(funnels)
     for rows in _readers_of(funnels):
-        shares = defaultdict(list)
-        for row in rows:
-            for each in counted_by(row[2], bisect_right(changes, row[1])):
-                shares[each].append(row)
-        for each, share in shares.items():
+        for each, share in share_out(rows):
             each.add(share, lengths)
     for each, (_reward, _since, figures) in zip(funnels, wanted, strict=True):
         each.add_to(figures)
+
+
+class _Sharer:
+    """Gives each funnel what it counts of those who moved it, and spends no time on the other funnels."""
+
+    def __init__(self, funnels: list[_Funnel]) -> None:
+        self.funnels, self.moved_by = funnels, cache(self._moved_by)
+        # Between two of these moments, the same rewards count an article.
+        self.changes = sorted({EARLIEST, *(at for each in funnels for at in (each.counts_from, each.ends))})
+        self.won: dict[int, list[_Funnel]] = defaultdict(list)
+        for each in funnels:
+            for pk in each.winners if each.looks_back else ():
+                self.won[pk].append(each)
+
+    def _moved_by(self, span: int, article_id: int, day: date) -> list[_Funnel]:
+        opened = self.changes[span - 1]
+        return [each for each in self.funnels if day >= each.since and each.counts(opened, article_id, day)]
+
+    def __call__(self, rows: list[Row]) -> Iterator[tuple[_Funnel, list[Row]]]:
+        shares: dict[_Funnel, list[Row]] = defaultdict(list)
+        for row in rows:
+            for each in self.moved_by(bisect_right(self.changes, row[1]), row[2], row[3]):
+                shares[each].append(row)
+        for person in self.won.keys() & set(map(WHO, rows)):
+            for each in self.won[person]:
+                shares[each] += rows_of(person, rows)
+        for each, share in shares.items():
+            if each.looks_back:
+                theirs = (row for person in set(map(WHO, share)) for row in rows_of(person, rows))
+                share = [row for row in theirs if each.counts(*row[1:4])]
+            yield each, share
 
 
 def _readers_of(funnels: list[_Funnel]) -> Iterator[list[Row]]:
@@ -204,7 +232,7 @@ def _readers_of(funnels: list[_Funnel]) -> Iterator[list[Row]]:
         Reading.objects.filter(counted),
         [figures for figures in read if any(each.is_moved_by(figures) for each in funnels)],
         COLUMNS,
-        also=(pk for each in funnels for pk, (day, _channel) in each.wins.items() if day >= each.since),
+        also=(pk for each in funnels for pk in each.winners),
         runs_queries=any(each.any_tidied for each in funnels),
     )
 

@@ -1,6 +1,6 @@
 """Fetches readings person by person, so that each is counted once and few are in memory at a time."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from datetime import UTC, date, datetime
@@ -68,6 +68,11 @@ def by_person(readings: QuerySet[Reading], columns: Iterable[str | Expression]) 
         rows += page
     if rows:
         yield rows
+
+
+def rows_of(person: int, rows: list[Row]) -> list[Row]:
+    """In one of `by_person`'s lists."""
+    return rows[bisect_left(rows, person, key=WHO) : bisect_right(rows, person, key=WHO)]
 
 
 def people(

@@ -12,7 +12,7 @@ from operator import itemgetter
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Case, Count, Q, QuerySet, Sum, When
+from django.db.models import Case, Count, F, Q, QuerySet, Sum, When
 from django.utils import timezone
 
 from articles.models import ArticleDay, Reading
@@ -261,15 +261,11 @@ def _split_readings(
     # Between two of these moments, the same rewards are open.
     changes = sorted({at for each in rewards for at in (starts_at(each), ends_at(each)) if at}, reverse=True)
     span = Case(*(When(opened_at__gte=at, then=n) for n, at in enumerate(changes)), default=-1)
-    groups = (
-        readings.annotate(span=span)
-        .values_list("article", "span", "channel")
-        .annotate(Sum("seconds"), Sum("overlap_seconds"))
-    )
+    groups = readings.annotate(span=span).values_list("article", "span", "channel")
     ceded: Seconds = Counter()
-    for article_id, n, channel, saved, overlap in groups:
+    for article_id, n, channel, earned in groups.annotate(earned=Sum(F("seconds") - F("overlap_seconds"))):
         rivals = [each for each in shared[article_id] if n >= 0 and _is_open(each, changes[n])]
-        seconds = int(saved - overlap)
+        seconds = int(earned)
         for place, reward in enumerate(rivals):
             kept = seconds // len(rivals) + (place < seconds % len(rivals))
             ceded[reward.pk, channel if (reward.pk, channel) in counted else OTHER] += seconds - kept

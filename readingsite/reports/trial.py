@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from datetime import date, timedelta
 from functools import partial
-from itertools import accumulate, groupby
+from itertools import accumulate, chain, groupby
 from typing import Any, NamedTuple
 
 from django.db.models import Q, Sum
@@ -180,11 +180,11 @@ def _count(row: TrialDay) -> None:
         is_gone = ArticleDay.objects.filter(week, pruned=True).exists()
         by_reader = {} if is_gone else {winner[0]: winner for winner in winners}
         for some in chunks(by_reader):
-            ids = listed(some)
+            days = ReaderDay.objects.filter(week, reader__in=listed(some)).values_list("reader")
+            seconds = dict(chain.from_iterable(stream(days.annotate(Sum("seconds")))))
             # An erased account's reading is unknown, which is not the same as none.
-            known = set(User.objects.filter(pk__in=ids).values_list("pk", flat=True))
-            days = ReaderDay.objects.filter(week, reader__in=ids).values_list("reader")
-            seconds = dict(days.annotate(Sum("seconds")))
+            silent = User.objects.filter(pk__in=listed(set(some) - seconds.keys()))
+            known = {*seconds, *silent.values_list("pk", flat=True)}
             for reader_id, fen, before, in_campaign in (by_reader[pk] for pk in some):
                 if reader_id in known:
                     group = Group(fen > cut, str(before or ""), bool(in_campaign))
@@ -207,6 +207,7 @@ def _winners(row: TrialDay) -> list[tuple[int, int, date | None, bool]]:
     for some in chunks(wins):
         # The rewards apart, since MySQL would begin a join from every packet there has been.
         theirs: Any = Unit.objects.filter(reader__in=listed(some), won_on__lte=row.day)
+        theirs = theirs.exclude(reward=row.reward_id)
         pages = stream(theirs.values_list("reader", "reward", "won_on", "won_at", "pk"))
         earlier = [each[:3] for page in pages for each in page if each[3:] < wins[each[0]][:2]]
         packets = RedPacket.objects.filter(pk__in={each[1] for each in earlier}, split=RedPacket.Split.LUCKY)

@@ -1,6 +1,7 @@
 """Readings are fetched by an index or by a scan, and a page at a time. No figure may depend on which."""
 
 import random
+from collections import Counter
 from datetime import time
 
 import pytest
@@ -13,7 +14,7 @@ from readingsite.accounts.models import User
 from readingsite.campaigns.minting import mint_due
 from readingsite.campaigns.models import Campaign
 from readingsite.core import db as core_db
-from readingsite.reports import models, people, reward_summaries
+from readingsite.reports import funnel, models, people
 from readingsite.reports.changes import look_at_everything
 from readingsite.reports.freshness import Failures
 from readingsite.reports.links import make_link
@@ -125,7 +126,18 @@ def test_a_failure_in_the_middle_of_a_scan_leaves_the_connection_usable(transact
     for visitor in range(1, 20):
         read(reward.article, 2, 10, visitor=visitor)
     scan_in_small_pages(monkeypatch)
-    monkeypatch.setattr(reward_summaries.funnel._Funnel, "add", lambda *args: 1 / 0)
+    monkeypatch.setattr(funnel._Funnel, "add", lambda *args: 1 / 0)
     update_what_can_be(failures := Failures())
     assert [cause.split(":")[0] for cause in failures.causes.values()] == ["ZeroDivisionError"]
     assert not User.objects.exists()
+
+
+def test_a_reward_spends_no_time_on_those_who_read_only_before_it_opened(db, reader, monkeypatch):
+    article, handed = make.article(), Counter()
+    early, late = (open_from(make.packet(article=article), day) for day in (1, 5))
+    read(article, 2, 10, visitor=1), read(article, 2, 20, reader), read(article, 6, 30, reader)
+    monkeypatch.setattr(
+        funnel._Funnel, "add", lambda self, rows, _: handed.update({self.reward.pk: len(rows)})
+    )
+    update_reports()
+    assert handed == {early.pk: 3, late.pk: 2}
