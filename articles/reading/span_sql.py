@@ -72,12 +72,19 @@ FIRST_DAY_OF_BEST = "UNION ALL SELECT article_id, day, seconds - overlap_seconds
 LATEST = """
     SELECT {rank}, article_id, {day},
         CASE WHEN {summed} THEN 0 ELSE seconds - overlap_seconds END, id, seconds, {measure} {{last}}
-    FROM (
+    FROM {rows}
+"""
+ALL_LATEST = """
+    (
         SELECT id, article_id, opened_at, day, seconds, overlap_seconds, counted, parts, least_seconds
             {{channel}}
         FROM {readings} WHERE {owner} = {{who:d}} ORDER BY id DESC LIMIT {latest}
     ) AS latest WHERE TRUE {among}
 """
+# A reader's readings of one article have an index, which spares SQL a temporary table.
+LATEST_OF_ONE = "{readings} WHERE reader_id = {{who:d}} {among} ORDER BY id DESC LIMIT {latest}"
+BY_ARTICLE = {"mysql": "articles_reading FORCE INDEX (reading_by_reader)", "sqlite": "articles_reading"}
+WITH_ITS_OWN_LIMIT = {"mysql": "({})", "sqlite": "SELECT * FROM ({})"}
 # For a reader's latest. MySQL would take another index that starts with the reader, and sort all their rows.
 BY_READER = {"mysql": "articles_reading FORCE INDEX (reading_latest_by_reader)", "sqlite": "articles_reading"}
 OF_A_READER = {"owner": "reader_id", "summed": "counted", "latest": LATEST_OF_A_READER}
@@ -108,14 +115,20 @@ def statement(spans: "tuple[Span, ...]", is_reader: bool, zone: tzinfo) -> tuple
     named = {pk for span in spans for pk in span.articles} if all(span.articles for span in spans) else ()
     measured = [span for span in spans if span.with_parts]
     length = (len(measured) == 1 and measured[0].length) or LENGTH.format("article_id")
+    vendor, whose = connection.vendor, OF_A_READER if is_reader else OF_A_VISITOR
+    if is_of_one := is_reader and len(named) == 1:
+        rows, readings = LATEST_OF_ONE, BY_ARTICLE[vendor]
+    else:
+        rows, readings = ALL_LATEST, BY_READER[vendor] if is_reader else "articles_reading"
     latest = LATEST.format(
         rank=" + ".join(["0", *after]),
-        day=DAY_NUMBER[connection.vendor],
-        among=_among("article_id", named),
+        day=DAY_NUMBER[vendor],
         measure=MEASURE.format(length=length) if measured else NO_MEASURE,
-        readings=BY_READER[connection.vendor] if is_reader else "articles_reading",
-        **(OF_A_READER if is_reader else OF_A_VISITOR),
+        rows=rows.format(readings=readings, among=_among("article_id", named), **whose),
+        **whose,
     )
+    if is_of_one:
+        latest = WITH_ITS_OWN_LIMIT[vendor].format(latest)
     sums = [piece for n, span in enumerate(spans) if is_reader for piece in _sums(n, span, zone)]
     ranks = [sum(start <= span.start for start in starts) for span in spans]
     return " UNION ALL ".join([*sums, latest]), ranks
@@ -150,7 +163,7 @@ def _sums(n: int, span: "Span", zone: tzinfo) -> Iterator[str]:
         length = span.length or LENGTH.format(article)
         single = MEASURE.format(length=length)
         summed = SUMMED_MEASURE.format(all_parts=ALL_PARTS[connection.vendor], length=length)
-    if by_article and span.articles:  # They have few rows, and grouping would cost SQL a temporary table.
+    if span.by == "article" and span.articles:  # They have few rows, and summing would cost SQL more.
         yield WHOLE_DAYS.format(article=article, seconds="seconds", measure=single, group="", **whole_days)
     else:
         group = "GROUP BY day" if span.by == "day" else by_article

@@ -78,7 +78,7 @@ def tries_left(reward: Reward, missed: Sequence[str]) -> int:
     if not any(missed) or not (article := reward.article):
         return TRIES
     versions = _versions.get(reward.public_id, lambda: frozenset(map(_version, bank_of(article))))
-    return TRIES - sum(bool(versions and versions.intersection(each.split())) for each in missed)
+    return max(0, TRIES - sum(bool(versions and versions.intersection(each.split())) for each in missed))
 
 
 def check_answers(reward: GrabTerms, reader_id: int, answers: Mapping[str, str], quiz: Quiz) -> None:
