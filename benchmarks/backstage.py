@@ -1,6 +1,6 @@
 """A process that stays beside a site, as `work --loop` does, so that no flush pays for starting Python.
 
-It answers each line of JSON with another. It uses only names that both versions have.
+It answers each line of JSON with another. It runs on both versions.
 """
 
 import io
@@ -8,7 +8,9 @@ import json
 import secrets
 import sys
 from datetime import timedelta
+from functools import cache
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import django
@@ -27,8 +29,8 @@ def command(*arguments: str) -> None:
     call_command(*arguments, stdout=io.StringIO())
 
 
-def sign_in(count: int, fields: dict[str, Any]) -> list[tuple[str, str]]:
-    """New readers' names and sessions. The sessions are in SQL only."""
+def sign_in(count: int, fields: dict[str, Any]) -> list[tuple[str, dict[str, str]]]:
+    """New readers' names, and the cookies of someone who has been here before. Sessions are in SQL only."""
     user, session = auth.get_user_model(), apps.get_model("sessions.Session")
     first = (user.objects.aggregate(last=Max("pk"))["last"] or 0) + 1
     readers = {
@@ -48,7 +50,22 @@ def sign_in(count: int, fields: dict[str, Any]) -> list[tuple[str, str]]:
         return store.create_model_instance(login)
 
     session.objects.bulk_create([row(*each) for each in readers.items()], 1000)
-    return [(reader.username, key) for key, reader in readers.items()]
+    return [(reader.username, _cookies(key, reader.pk)) for key, reader in readers.items()]
+
+
+def _cookies(session: str, reader_id: int) -> dict[str, str]:
+    cookies = {"sessionid": session, "csrftoken": secrets.token_hex(16)}
+    if reader_cookie := _module_if_any("readingsite.crowd.reader_cookie"):
+        cookies[reader_cookie.NAME] = reader_cookie.value_for(session, reader_id)
+    return cookies
+
+
+@cache
+def _module_if_any(name: str) -> ModuleType | None:
+    try:
+        return import_module(name)
+    except ModuleNotFoundError:
+        return None
 
 
 def backdate(signed: list[str], seconds: int) -> list[str]:

@@ -83,7 +83,9 @@ def sold_out(rig: Rig, options: Options) -> Iterator[Figure]:
 
 def _crowd(site: Site, route: str, readers: Sequence[seed.Reader], seconds: int, status: int) -> wrk.Load:
     seed.cache_sessions(readers)
-    return wrk.drive(site, (wrk.post(route, r.session) for r in readers), seconds=seconds, status=status)
+    return wrk.drive(
+        site, (wrk.post(route, r.session, r.pk) for r in readers), seconds=seconds, status=status
+    )
 
 
 def _wins(packet: Product | Baseline) -> int:

@@ -20,7 +20,7 @@ from benchmarks.versions import Story
 FEWEST_CONNECTIONS, MOST_CONNECTIONS = 64, 1000
 LATE_SECONDS, GRABBING_SECONDS = 1.0, 2.0
 # As in the pages' scripts.
-TRIES, LOOK_WITHIN_SECONDS = 6, 3.0
+TRIES, LOOK_WITHIN_SECONDS, LONGEST_WAIT_SECONDS = 6, 3.0, 8.0
 
 
 class Pace(NamedTuple):
@@ -81,6 +81,8 @@ class Crowd:
         self.port, self.story, self.pace, self.began = port, story, pace, began
         self.obeys_interval, self.usual_interval = obeys_interval, 10
         self.waits = Waits()
+        # Of the article. None for the release, whose scripts do less.
+        self.least_seconds: int | None = None
         self.idle: deque[Link] = deque()
         self.room = asyncio.Semaphore(MOST_CONNECTIONS)
         self.loop = asyncio.get_running_loop()
@@ -137,9 +139,12 @@ class Crowd:
             ticket = ticket or {name: answer[name] for name in ["ticket"] if name in answer}
             due = time.monotonic() + answer.get("interval", 10) * dice.uniform(0.2, 0.8)
             if due >= left:
+                if ticket:
+                    await self._leave_unopened(phone, ticket, left, since=came)
                 return
         check((answer["reader"] or {}).get("name", "") == phone.name, f"{phone.name} was answered {answer}")
-        phone.token, phone.least_seconds = answer["reading"]["token"], answer.get("least_seconds")
+        phone.token = answer["reading"]["token"]
+        phone.least_seconds = self.least_seconds = answer.get("least_seconds")
         total, interval = int(time.monotonic() - came), self.usual_interval
         while total < self.pace.reading:
             interval = answer.get("interval", interval) if self.obeys_interval else interval
@@ -149,6 +154,14 @@ class Crowd:
             )
             beat = self._post(phone, "beat/", phone.beat_at(total), TEXT)
             answer = await self._call("beat", beat, came + total)
+
+    async def _leave_unopened(
+        self, phone: Phone, ticket: dict[str, str], due: float, *, since: float
+    ) -> None:
+        phone.least_seconds = self.least_seconds
+        beat, phone.last_beat = phone.beat_at(self.pace.reading), {}
+        opening = self._arrival(phone, article=self.story.slug, open=True, first_beat=beat, **ticket)
+        await self._call("arrival", opening, due, since=since)
 
     async def _grab(self, phone: Phone, dice: random.Random) -> None:
         packet = self.story.packet
@@ -161,17 +174,27 @@ class Crowd:
         answer = await self._insist("grab", self._post(phone, f"red-packets/{packet}/grab/", {}), due, dice)
         check(answer.get("outcome") in ("won", "sold_out"), f"a grab was answered {answer}")
         phone.amount = answer.get("amount", "")
+        holds_back = (
+            0 if self.least_seconds is None else min(LONGEST_WAIT_SECONDS, 5 * (time.monotonic() - due))
+        )
         if phone.amount:
             await self._insist("arrival", self._arrival(phone, rewards=[packet]), 0, dice)
-        await self._page(phone, phone.path, time.monotonic() + dice.random() * LOOK_WITHIN_SECONDS)
+        await self._page(
+            phone, phone.path, time.monotonic() + holds_back + dice.random() * LOOK_WITHIN_SECONDS
+        )
 
     async def _insist(self, kind: str, request: bytes, due: float, dice: random.Random) -> dict[str, Any]:
         since = due = due or time.monotonic()
-        for tries in range(1, TRIES + 1):
+        tries = 0
+        while tries < TRIES:
             answer = await self._call(kind, request, due, since=since)
             if answer.get("outcome") != "unavailable":
                 break
-            due = time.monotonic() + (1 + dice.random()) * (1 if kind == "grab" else 2**tries)
+            if "interval" in answer:
+                due = time.monotonic() + answer["interval"] * dice.uniform(0.2, 0.8)
+            else:
+                tries += 1
+                due = time.monotonic() + (1 + dice.random()) * (1 if kind == "grab" else 2**tries)
         return answer
 
     async def _page(self, phone: Phone, path: str, due: float) -> None:

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import secrets
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
@@ -30,12 +29,12 @@ ADDRESSES = (str(IPv4Address("198.18.0.0") + number % 2**17) for number in count
 
 
 class Phone:
-    """Without a session it is a visitor's, with no cookies."""
+    """Without a name it is a visitor's."""
 
-    def __init__(self, port: int, name: str = "", session: str = "") -> None:
+    def __init__(self, port: int, name: str = "", cookies: dict[str, str] | None = None) -> None:
         self.name, self.address = name, next(ADDRESSES)
         self.link, self.origin = HTTPConnection("127.0.0.1", port, 120), f"http://127.0.0.1:{port}"
-        self.cookies = {"sessionid": session, "csrftoken": secrets.token_hex(16)} if session else {}
+        self.cookies = cookies or {}
         self.path = self.token = self.amount = ""
         self.last_beat: dict[str, Any] = {}
         self.given: dict[str, Any] = {}

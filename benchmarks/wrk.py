@@ -31,9 +31,9 @@ class Load(NamedTuple):
         )
 
 
-def post(route: str, session: str = "", /, **body: Any) -> str:
+def post(route: str, session: str = "", reader_id: int = 0, /, **body: Any) -> str:
     content = json.dumps(body) if body else ""
-    fields = {"Host": "127.0.0.1", "Content-Length": len(content), **headers(session)}
+    fields = {"Host": "127.0.0.1", "Content-Length": len(content), **headers(session, reader_id)}
     lines = [f"POST /api/v1/{route} HTTP/1.1", *(f"{name}: {value}" for name, value in fields.items())]
     return "\r\n".join([*lines, "", content])
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from http.client import HTTPException
 from typing import Any
 
-from tools.http_client import Client, Reply
+from tools.http_client import Client, Reply, headers
 from tools.servers import wait_until
 
 NO_ANSWER = "no_answer"
@@ -60,15 +60,18 @@ class Call:
 
 def _exchange(request: Request, port: int) -> Reply:
     extra = {"Authorization": request.token and f"Bearer {request.token}", "X-Forwarded-For": request.address}
+    reader_id, session = request.caller
+    if reader_id % 2:  # Half of the readers have the cookie that an arrival gives.
+        extra["Cookie"] = headers(session, reader_id).get("Cookie", "")
     client = Client(port, extra={name: value for name, value in extra.items() if value})
     with closing(client.link):
         if request.method == "DELETE":
-            return client.delete(request.route, request.caller[1])
+            return client.delete(request.route, session)
         if not request.route.startswith("/"):
-            return client.post(request.route, request.caller[1], **request.body)
+            return client.post(request.route, session, **request.body)
         if request.body:
-            return client.submit(request.route, request.caller[1], request.body)
-        return client.get(request.route, request.caller[1])
+            return client.submit(request.route, session, request.body)
+        return client.get(request.route, session)
 
 
 def _answer_in(reply: Reply) -> dict[str, Any]:

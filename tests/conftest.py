@@ -13,6 +13,7 @@ from readingsite.core.caches import LimitCache
 from readingsite.core.redis import Breaker
 from tests.support import services
 from tests.support.browser import browser, new_page, page, whole_browser  # noqa: F401
+from tests.support.busy import busy_site  # noqa: F401
 from tests.support.cast import admin_user, api, cashier, editor, finance, other_reader, reader, support  # noqa: F401
 from tests.support.database import django_db_keepdb, django_db_modify_db_settings, django_db_setup  # noqa: F401
 from tests.support.editing import desk, read, round_trips  # noqa: F401

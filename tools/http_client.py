@@ -6,6 +6,8 @@ from http.client import HTTPConnection
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
+from readingsite.crowd import reader_cookie
+
 CSRF = "c" * 32
 
 
@@ -18,8 +20,11 @@ class Reply(NamedTuple):
         return json.loads(self.text)
 
 
-def headers(session: str = "") -> dict[str, str]:
+def headers(session: str = "", reader_id: int = 0) -> dict[str, str]:
+    """With `reader_id`, they are those of a browser that has made an arrival."""
     cookie = {"Cookie": f"sessionid={session}; csrftoken={CSRF}", "X-CSRFToken": CSRF} if session else {}
+    if session and reader_id:
+        cookie["Cookie"] += f"; {reader_cookie.NAME}={reader_cookie.value_for(session, reader_id)}"
     return {"Content-Type": "application/json", **cookie}
 
 

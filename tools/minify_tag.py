@@ -27,7 +27,7 @@ def minified() -> str:
     code = "".join(each.read_text(encoding="utf-8") for each in SOURCES)
     code = OUR_PAGES_HOOKS.sub("false", code)
     code = re.sub(r"\bconst\b", "let", code)  # Shorter, and lets the minifier join declarations.
-    return f"{minify.string('application/javascript', f'(() => {{ {code} }})()')}\n"
+    return f"{minify.string('application/javascript', f'((SITE, HOST) => {{ {code} }})(SITE, HOST)')}\n"
 
 
 def main() -> None:

@@ -82,24 +82,11 @@ def open_reading(
     except IntegrityError:  # The reader or the article was deleted a moment ago.
         refuse_if_gone(reader_id)
         raise Refused(Outcome.NOT_FOUND) from None
-    reading = partial_row(
-        Reading,
-        id=pk,
-        article_id=article.pk,
-        reader_id=reader_id,
-        visitor=visitor,
-        opened_at=opened_at,
-        day=day,
-        channel=channel,
-        host=host,
-        client_reported=is_external,
-        least_seconds=article.least_seconds,
-    )
-    ticket = Ticket(reading.pk, reader_id or 0, article.pk, opened_ms)
+    ticket = Ticket(pk, reader_id or 0, article.pk, opened_ms)
     # Warms the first beat. In an outage the row still marks the start, so no time is lost.
     with suppress(RedisDown):
         store.beat(ticket, now_ms=now_ms, form="total", amount=0, depth=0, saved=store.Saved())
-    return reading, tokens.sign(ticket)
+    return partial_row(Reading, id=pk, opened_at=opened_at), tokens.sign(ticket)
 
 
 def beat(

@@ -19,12 +19,14 @@ PICTURE_MS = 1000
 MOST_LENGTH_SECONDS = 86_400
 MOST_CLICKS = 100
 
+_BITS = {number: 1 << number for number in range(COUNT)}
 _CHARACTER = re.compile("[\u3040-\u9fff\U00020000-\U0003ffff]")
 _WORD = re.compile("[0-9A-Za-z_\xc0-\u1fff\uac00-\ud7af][^\\s\u3000-\u9fff]*")
 
 
 def to_mask(numbers: Iterable[int]) -> int:
-    return sum(1 << number for number in set(numbers))
+    """Raises KeyError for a number that is no part's."""
+    return sum(map(_BITS.__getitem__, set(numbers)))
 
 
 def to_list(mask: int | None) -> list[int]:

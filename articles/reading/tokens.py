@@ -1,15 +1,13 @@
 """A reading's token: all that a beat needs, so that it needs no session and no SQL."""
 
-import hashlib
 import hmac
-from functools import cache
 from typing import NamedTuple
 
-from django.conf import settings
-
+from readingsite.core.encryption import signature
 from readingsite.core.outcomes import Outcome, Refused
 
 LIFE_MS = 24 * 3600 * 1000
+PURPOSE = "reading-token"
 
 
 class Ticket(NamedTuple):
@@ -21,19 +19,9 @@ class Ticket(NamedTuple):
     opened_ms: int
 
 
-@cache
-def _key(secret: str) -> bytes:
-    return hashlib.sha256(b"readingsite.reading-token:" + secret.encode()).digest()
-
-
-def _signature(payload: str) -> str:
-    # Keyed BLAKE2 is a MAC in one call, several times quicker than django.core.signing.
-    return hashlib.blake2b(payload.encode(), key=_key(settings.SECRET_KEY), digest_size=16).hexdigest()
-
-
 def sign(ticket: Ticket) -> str:
     payload = ".".join(map(str, ticket))
-    return f"{payload}.{_signature(payload)}"
+    return f"{payload}.{signature(payload, PURPOSE)}"
 
 
 def opened_ms(token: str) -> int:
@@ -42,8 +30,8 @@ def opened_ms(token: str) -> int:
 
 
 def verify(token: str, *, now_ms: int) -> Ticket:
-    payload, _, signature = token.rpartition(".")
-    if token.isascii() and hmac.compare_digest(signature, _signature(payload)):
+    payload, _, given = token.rpartition(".")
+    if token.isascii() and hmac.compare_digest(given, signature(payload, PURPOSE)):
         ticket = Ticket(*map(int, payload.split(".")))
         if now_ms - ticket.opened_ms <= LIFE_MS:
             return ticket

@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from django.http import HttpRequest
@@ -79,7 +79,7 @@ def api_token(request: HttpRequest) -> str | None:
     return found[1] if found else None
 
 
-def bearer_key(request: HttpRequest) -> str | None:
-    """The hash of the bearer token that the request carries."""
-    kind, _space, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+def bearer_key(meta: Mapping[str, str]) -> str | None:
+    """The hash of the bearer token that a request carries."""
+    kind, _space, token = meta.get("HTTP_AUTHORIZATION", "").partition(" ")
     return exact_key(token.strip()) if kind.lower() == "bearer" else None

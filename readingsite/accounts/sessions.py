@@ -14,18 +14,29 @@ from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.contrib.sessions.backends import cached_db
 from django.core.cache import BaseCache, caches
+from django.utils import timezone
 
 from readingsite.accounts.models import User
 from readingsite.core.db import exact_key
 from readingsite.core.encryption import decrypt, encrypt
-from readingsite.core.plain_sql import fetch, moment
+from readingsite.core.plain_sql import fetch, moment, stored_time
 
 LOAD = "SELECT session_data, expire_date FROM django_session WHERE session_key = '{}'"
+JOIN = "LEFT JOIN django_session ON session_key = '{}' AND expire_date > '{}'"
 PURPOSE = "sessions"
 
 
 def row_key(cookie: str) -> str:
     return exact_key(cookie)[:40]  # All that Django's column takes.
+
+
+def join(cookie: str) -> str:
+    """Gives another statement `session_data`, which `opened` takes. It is NULL if the session has ended."""
+    return JOIN.format(row_key(cookie), stored_time(timezone.now()))
+
+
+def opened(stored: str | None) -> dict[str, Any]:
+    return json.loads((stored and decrypt(stored, PURPOSE)) or "{}")
 
 
 @cache
@@ -51,7 +62,7 @@ class SessionStore(cached_db.SessionStore):
         return encrypt(json.dumps(session_dict, separators=(",", ":")), PURPOSE)
 
     def decode(self, session_data: Any) -> dict[str, Any]:
-        return json.loads(decrypt(session_data, PURPOSE) or "{}")
+        return opened(session_data)
 
     def load(self) -> dict[str, Any]:
         """In plain SQL: after a push, most of the crowd's sessions are not in the cache."""

@@ -1,6 +1,7 @@
 """Secrets that the site must read back are encrypted under SECRET_KEY, which no dump holds."""
 
 import base64
+import hashlib
 import logging
 import secrets
 from contextlib import suppress
@@ -44,6 +45,17 @@ def decrypt(stored: str, purpose: str) -> str | None:
             raw = base64.b64decode(stored.removeprefix(PREFIX))
             return _cipher(purpose, key).decrypt(raw[:NONCE_BYTES], raw[NONCE_BYTES:], None).decode()
     return None
+
+
+@lru_cache(maxsize=16)
+def _signing_key(purpose: str, key: str) -> bytes:
+    return hashlib.sha256(f"readingsite.{purpose}:{key}".encode()).digest()
+
+
+def signature(text: str, purpose: str) -> str:
+    """For a crowd's calls: keyed BLAKE2 is several times quicker than django.core.signing."""
+    key = _signing_key(purpose, settings.SECRET_KEY)
+    return hashlib.blake2b(text.encode(), key=key, digest_size=16).hexdigest()
 
 
 class LostSecret(str):

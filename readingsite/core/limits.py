@@ -1,7 +1,7 @@
 """Limits on size and rate, and the address that they count by."""
 
 import ipaddress
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -25,8 +25,8 @@ TOO_MANY = gettext_lazy("Too many: the limit is %(limit)s a minute.")
 Handler = Callable[[HttpRequest], HttpResponse]
 
 
-def declared_bytes(request: HttpRequest) -> int:
-    length = str(request.META.get("CONTENT_LENGTH", ""))
+def declared_bytes(meta: Mapping[str, object]) -> int:
+    length = str(meta.get("CONTENT_LENGTH", ""))
     return int(length) if length.isdecimal() else 0
 
 
@@ -40,7 +40,7 @@ def body_limit_middleware(get_response: Handler) -> Handler:
             request.encoding = "utf-8"
         uploads = request.content_type == "multipart/form-data" and request.path.startswith("/admin/")
         # An upload comes with the rest of its form; validate_upload holds the file to the byte.
-        if declared_bytes(request) > (UPLOAD_BYTES + BODY_BYTES if uploads else BODY_BYTES):
+        if declared_bytes(request.META) > (UPLOAD_BYTES + BODY_BYTES if uploads else BODY_BYTES):
             return refusal_page(request, Outcome.TOO_LARGE, too_large("20 MiB" if uploads else "2 MiB"))
         return get_response(request)
 
@@ -63,9 +63,13 @@ def _parsed(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 
 
 def client_address(request: HttpRequest) -> str:
+    return address_in(request.META)
+
+
+def address_in(meta: Mapping[str, str]) -> str:
     """The address that the outermost trusted proxy saw. IPv6 counts by /64, which one phone owns."""
-    address = _parsed(request.META.get("REMOTE_ADDR", ""))
-    if forwarded := request.META.get("HTTP_X_FORWARDED_FOR"):
+    address = _parsed(meta.get("REMOTE_ADDR", ""))
+    if forwarded := meta.get("HTTP_X_FORWARDED_FOR"):
         proxies = settings.TRUSTED_PROXIES
         if proxies is None:
             proxies = 1 if address and address.is_loopback else 0

@@ -31,8 +31,8 @@ from readingsite.core.limits import client_address
 from readingsite.core.money import yuan
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.recent import Recent
-from readingsite.crowd import load, terms
-from readingsite.crowd.base import CrowdView, language_of, sentence
+from readingsite.crowd import load, reader_cookie, terms, tickets
+from readingsite.crowd.base import ARRIVAL_BYTES, CUT_BY_THE_TAG, CrowdView, language_of, sentence
 from readingsite.crowd.beat import credit
 from readingsite.crowd.caller import Caller
 from readingsite.crowd.schema import ArrivalSerializer, ArrivedSerializer
@@ -53,9 +53,9 @@ FROM_ANY_PAGE = {
     "channel": str,
     "last_beat": dict,
     "ticket": str,
+    "first_beat": dict,
 }
 FIELDS = FROM_ANY_PAGE | {"front_page": bool}
-CUT_BY_THE_TAG = ("title",)
 FROM_A_HOST = (
     FROM_ANY_PAGE
     | dict.fromkeys(["host", "url", "title", "assertion", "visitor"], str)
@@ -93,7 +93,8 @@ class Arrival:
         # Set if opening a reading has had to make one.
         self.new_visitor: int | None = None
         self.person = self._look_up(caller.reader_id)
-        if caller.reader_id and not (self.person.account and caller.holds(self.person.account)):
+        account = self.person.account
+        if caller.reader_id and not (account and caller.holds(account, self.person.stored_session)):
             self.person = self._look_up(None)
 
     def _look_up(self, reader_id: int | None) -> Personal:
@@ -102,6 +103,7 @@ class Arrival:
         find = partial(
             look_up,
             reader_id=reader_id,
+            session_join=self.caller.session_join,
             visitor=self.caller.visitor,
             reward_ids=reward_ids,
             article_id=self.article.article.pk if self.article else None,
@@ -208,7 +210,7 @@ class ArrivalView(CrowdView):
     """The serializers only describe it: running them would cost more than the call."""
 
     permission_classes = [AllowAny]
-    body_limit = (8192, "8 KiB")
+    body_limit = (ARRIVAL_BYTES, "8 KiB")
 
     @extend_schema(
         request=ArrivalSerializer,
@@ -241,6 +243,8 @@ class ArrivalView(CrowdView):
             visitors.remember_visitor(response, arrival.new_visitor)
         if tag:
             remember_channel(response, tag)
+        if not (caller.is_proved or (caller.named and answer["reader"])):
+            reader_cookie.renew(request, response, caller.reader_id if answer["reader"] else None)
         if answer["reader"] and settings.CSRF_COOKIE_NAME not in request.COOKIES:
             get_token(request)  # A grab will need it.
             CsrfViewMiddleware(self.post).process_response(request, response)
@@ -254,6 +258,8 @@ def _on_host(request: HttpRequest, body: dict[str, Any], language: str) -> HttpR
         caller.identify_on_host(
             body["host"], assertion=body.get("assertion", ""), visitor_token=body.get("visitor", "")
         )
+        if "first_beat" in body:  # In a single-page app, these are already the next page's.
+            body = body | {"title": "", "least_seconds": 0}
         if caller.host and body.get("url"):
             came_from = request.META.get("HTTP_ORIGIN"), client_address(request)
             slug = pages.slug_at(caller.host, body["url"], body.get("title", ""), *came_from)
@@ -303,6 +309,8 @@ def _checked(body: dict[str, Any]) -> dict[str, Any]:
         raise invalid("rewards", _("Give at most 40 rewards' ids."))
     if body.get("least_seconds", 0) < 0:
         raise invalid("least_seconds", _("Give a whole number, 0 or more."))
+    if "first_beat" in body and not body.get("open"):
+        raise invalid("first_beat", _("Give this only with open."))
     if body.get("open") and "article" not in body and not body.get("url"):
         raise invalid("article", _("Name the article to open a reading of."))
     return body
@@ -339,12 +347,14 @@ def _answer(arrival: Arrival, body: dict[str, Any], tag: str) -> dict[str, Any]:
     request, answer = arrival.caller.request, arrival.describe()
     answer["reading"], answer["interval"] = None, load.interval.seconds()
     if body.get("open"):
-        came_ms = load.came_ms(request, body["ticket"]) if "ticket" in body else None
+        came_ms = tickets.came_ms(request.META, body["ticket"]) if "ticket" in body else None
         answer["reading"] = arrival.open_reading(tag or channel_of(request), came_ms)
+        if "first_beat" in body:
+            credit(body["first_beat"] | {"token": answer["reading"]["token"]})
     return answer
 
 
 def _response(answer: dict[str, Any]) -> HttpResponse:
-    response = HttpResponse(to_json(answer).encode(), "application/json")
+    response = HttpResponse(to_json(answer), "application/json")
     response["Cache-Control"] = "no-store"
     return response

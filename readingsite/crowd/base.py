@@ -1,7 +1,8 @@
 """The base of the views that a crowd calls, which the router reaches before any middleware."""
 
 from functools import cache, lru_cache
-from typing import Any
+from io import BytesIO
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, parse_cookie
@@ -14,8 +15,28 @@ from readingsite.core.api import answer, exception_handler
 from readingsite.core.limits import BODY_BYTES, declared_bytes, too_large
 from readingsite.core.outcomes import Outcome, Refused
 
+Environ = dict[str, Any]
 
-def language_of(environ: dict[str, Any]) -> str:
+# Of an arrival's body, which is also looked at before it is refused.
+ARRIVAL_BYTES, CUT_BY_THE_TAG = 8192, ("title",)
+
+
+class Reply(NamedTuple):
+    """JSON that is sent with no request or response made. Those would cost a beat a quarter more."""
+
+    status: int
+    body: bytes
+
+
+def peek_body(environ: Environ, most_bytes: int) -> bytes | None:
+    """None if it is longer. A view can still read it."""
+    if (size := declared_bytes(environ)) > most_bytes:
+        return None
+    environ["wsgi.input"] = BytesIO(raw := environ["wsgi.input"].read(size))
+    return raw
+
+
+def language_of(environ: Environ) -> str:
     """As Django would choose it, without parsing what a crowd sends again and again."""
     cookies, name = environ.get("HTTP_COOKIE", ""), settings.LANGUAGE_COOKIE_NAME
     chosen = parse_cookie(cookies).get(name) if name in cookies else None
@@ -41,7 +62,7 @@ def plain_answer(request: HttpRequest, outcome: Outcome, **extra: Any) -> HttpRe
     return answer(outcome, detail=sentence(outcome, language_of(request.META)), **extra)
 
 
-def refusal(environ: dict[str, Any], error: Exception) -> HttpResponse:
+def refusal(environ: Environ, error: Exception) -> HttpResponse:
     """In the caller's language. An error that is no refusal is raised again."""
     with translation.override(language_of(environ)):
         response = exception_handler(error)
@@ -63,7 +84,7 @@ class CrowdView(APIView):
         try:
             if request.method != "POST":
                 raise exceptions.MethodNotAllowed(str(request.method))
-            if declared_bytes(request) > self.body_limit[0]:
+            if declared_bytes(request.META) > self.body_limit[0]:
                 raise Refused(Outcome.TOO_LARGE, lazy(too_large, str)(self.body_limit[1]))
             return self.post(request, **kwargs)
         except Exception as error:

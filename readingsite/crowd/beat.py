@@ -11,12 +11,12 @@ from articles.reading import beats, parts
 from readingsite.core.api import refusals
 from readingsite.core.bodies import invalid, parse, refuse_unknown
 from readingsite.core.outcomes import Outcome
-from readingsite.crowd.base import CrowdView
+from readingsite.crowd.base import CrowdView, Environ, Reply, peek_body
 from readingsite.crowd.load import interval
 
 MOST_SECONDS = 2**31 - 1
 FIELDS = frozenset({"token", "total", "seconds", "depth", "parts", "clicks"})
-BITS = {number: 1 << number for number in range(parts.COUNT)}
+MOST_BYTES = 2048
 
 
 class BeatSerializer(serializers.Serializer):
@@ -58,11 +58,10 @@ def _number(body: dict[str, Any], name: str, default: int) -> int:
 
 
 def _mask(numbers: object) -> int:
-    if type(numbers) is list:
+    # True would pass for 1.
+    if type(numbers) is list and bool not in map(type, numbers):
         try:
-            # True would pass for 1, and a text or null is no key.
-            if bool not in map(type, numbers):
-                return sum(map(BITS.__getitem__, set(numbers)))
+            return parts.to_mask(numbers)
         except (KeyError, TypeError):
             pass
     raise invalid("parts", _("Give a list of whole numbers, each from 0 to 19."))
@@ -89,8 +88,7 @@ def credit(body: dict[str, Any], *, may_ask_sql: bool = True) -> beats.Credited:
     )
 
 
-def answer_to(raw: bytes, *, may_ask_sql: bool = True) -> bytes:
-    """From JSON to JSON. The router calls this itself: a request and a response would cost a quarter more."""
+def _answer_to(raw: bytes, *, may_ask_sql: bool = True) -> bytes:
     body = parse(raw)
     seconds, token = credit(body, may_ask_sql=may_ask_sql)
     extra = f',"token":"{token}"' if token else ""
@@ -99,14 +97,23 @@ def answer_to(raw: bytes, *, may_ask_sql: bool = True) -> bytes:
     return f'{{"seconds":{seconds},"interval":{interval.seconds()}{extra}}}'.encode()
 
 
+def live_reply(environ: Environ) -> Reply | None:
+    """For the router. None if it takes the view, with its SQL, to answer."""
+    raw = peek_body(environ, MOST_BYTES)
+    try:
+        return Reply(200, _answer_to(raw, may_ask_sql=False)) if raw else None
+    except beats.NotLive:
+        return None
+
+
 class BeatView(CrowdView):
     """The serializers only describe it: running them would cost more than the beat."""
 
     authentication_classes = ()
     permission_classes = ()
-    body_limit = (2048, "2 KiB")
+    body_limit = (MOST_BYTES, "2 KiB")
 
     @extend_schema(request=BeatSerializer, responses={200: CreditedSerializer, **refusals(Outcome.BAD_TOKEN)})
     def post(self, request: HttpRequest) -> HttpResponse:
         """Credits reading time. The body is JSON, sent as application/json or as a beacon's text/plain."""
-        return HttpResponse(answer_to(request.read()), "application/json")
+        return HttpResponse(_answer_to(request.read()), "application/json")

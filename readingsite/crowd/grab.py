@@ -77,7 +77,7 @@ def _given(request: HttpRequest) -> Given:
 
 
 class RewardGrabView(CrowdView):
-    """Knows the caller from a cache, so that a refusal from Redis costs no SQL."""
+    """Knows the caller from a cookie or a cache, so that a refusal from Redis costs no SQL."""
 
     kind: str
 

@@ -3,68 +3,59 @@
 It gives only what rewards/grab.py would give from Redis alone, and passes on any grab that it is unsure of.
 """
 
+import time
 from contextlib import suppress
-from functools import cache
-from io import BytesIO
 
-from django.conf import settings
-from django.contrib.auth import SESSION_KEY
-from django.core.cache import caches
-from django.http import parse_cookie
-from prometheus_client import Counter
-
-from readingsite.accounts.sessions import SessionStore, row_key
-from readingsite.core import clock, monitoring
-from readingsite.core.api import to_json
-from readingsite.core.outcomes import Outcome
+from readingsite.core import clock
+from readingsite.core.api import answer_body
 from readingsite.core.redis import RedisDown
-from readingsite.crowd.base import language_of, sentence
-from readingsite.crowd.page_cache import Environ
+from readingsite.crowd.base import Environ, Reply, language_of, peek_body, sentence
+from readingsite.crowd.caller import likely_reader
 from readingsite.rewards.grab import CROWD_ANSWERS
 from readingsite.rewards.redis import Pool
 
 MOST_POOLS = 1000
+# After so many refusals, a sold-out reward's winners are copied, unless there are too many to copy quickly.
+REFUSALS_FOR_A_COPY, MOST_WINNERS = 100, 5000
+# New stock is seen this much later.
+COPY_SECONDS = 0.25
+
+
+class RefusingPool:
+    """In a crowd, waiting for Redis would take longer than all the rest of a refusal."""
+
+    def __init__(self, pool: Pool) -> None:
+        self.pool, self.refusals, self.copied_at = pool, 0, -COPY_SECONDS
+        self.winners: set[int] = set()
+
+    def peek(self, reader_id: int) -> str:
+        if (now := time.monotonic()) - self.copied_at < COPY_SECONDS:
+            return "yours" if reader_id in self.winners else "sold_out"
+        if (verdict := self.pool.peek(reader_id, now_ms=clock.now_ms())) == "sold_out":
+            self.refusals += 1
+            if not self.refusals % REFUSALS_FOR_A_COPY and (winners := self.pool.owners(most=MOST_WINNERS)):
+                self.winners, self.copied_at = winners, now
+        return verdict
 
 
 class Latecomers:
     def __init__(self) -> None:
         # By the path of their grab. Winners are spared a second look at Redis, since no other pool is here.
-        self.refusing: dict[str, Pool] = {}
-        self.sessions = caches[settings.SESSION_CACHE_ALIAS]
+        self.refusing: dict[str, RefusingPool] = {}
 
     def note(self, path: str, kind: str, public_id: str) -> None:
         if len(self.refusing) >= MOST_POOLS:
             self.refusing.clear()
-        self.refusing[path] = Pool(kind, public_id)
+        self.refusing.setdefault(path, RefusingPool(Pool(kind, public_id)))
 
-    def refusal(self, environ: Environ) -> bytes | None:
-        """The body of a 409."""
+    def refusal(self, environ: Environ) -> Reply | None:
         pool = self.refusing.get(environ["PATH_INFO"])
-        if not pool or "HTTP_AUTHORIZATION" in environ or not _has_no_fields(environ):
-            return None
-        cookie = parse_cookie(environ.get("HTTP_COOKIE", "")).get(settings.SESSION_COOKIE_NAME, "")
-        session = self.sessions.get(SessionStore.cache_key_prefix + row_key(cookie)) or {}
-        if SESSION_KEY not in session:
+        if not (pool and peek_body(environ, 2) in (b"", b"{}") and (reader_id := likely_reader(environ))):
             return None
         with suppress(RedisDown):
-            verdict = pool.peek(int(session[SESSION_KEY]), now_ms=clock.now_ms())
+            verdict = pool.peek(reader_id)
             if outcome := CROWD_ANSWERS.get(verdict):
-                body, counter = _answer(outcome, language_of(environ))
-                counter.inc()
-                return body
+                return Reply(outcome.status, answer_body(outcome, sentence(outcome, language_of(environ))))
             if verdict != "yours":
                 self.refusing.pop(environ["PATH_INFO"], None)
         return None
-
-
-def _has_no_fields(environ: Environ) -> bool:
-    if (size := str(environ.get("CONTENT_LENGTH") or 0)) != "2":
-        return size == "0"
-    environ["wsgi.input"] = BytesIO(raw := environ["wsgi.input"].read(2))
-    return raw == b"{}"
-
-
-@cache
-def _answer(outcome: Outcome, language: str) -> tuple[bytes, Counter]:
-    body = to_json({"outcome": outcome, "detail": sentence(outcome, language)})
-    return body.encode(), monitoring.outcomes.labels(outcome.value)

@@ -1,26 +1,23 @@
 """What gives way when a worker of `serve` is busy: beats thin out, then arrivals are refused, and grabs last.
 
 A beat is never refused for load. That would cost about as much as crediting it, and a page that is being
-left cannot send its last one again.
+left cannot send its last one again. Nor is an arrival refused if that would lose the time of its ticket.
 """
 
+import math
+import threading
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
-from django.core import signing
-from django.core.handlers.wsgi import WSGIRequest
-from django.http import HttpRequest
 from django.urls import reverse
 
-from readingsite.core import clock
 from readingsite.core.api import answer
-from readingsite.core.limits import client_address
 from readingsite.core.outcomes import Outcome
 from readingsite.core.slow_work import WAITING_THREADS
+from readingsite.crowd import tickets
 from readingsite.crowd.base import language_of, sentence
 from readingsite.crowd.seats import Seats
 
@@ -32,11 +29,12 @@ LONGEST_INTERVAL = 30
 BUSY_SHARE, BUSY_CALLS_A_SECOND = 0.15, 50
 # A longer interval stands for this long, unless the worker gets busier.
 STANDS_SECONDS = 10
-# Past capacity: there has been a queue for this long, and it is at least this long.
-QUEUE_SECONDS, QUEUE_LENGTH = 1.0, 48
+# Past capacity: a worker has had more in hand than its seats for this long, and now has this many more.
+FULL_SECONDS, QUEUE_LENGTH = 1.0, 16
+# For a while after that, arrivals also give way whenever a grab has come this recently.
+RUSH_SECONDS, GRABS = 0.005, ("/grab/", "/claim/")
 # A lock in SQL can hold every seat. They are stalled once all have been held for this long.
 STALL_SECONDS = 0.5
-TICKET_LIFE_MS = 5 * 60_000
 
 
 class Interval:
@@ -65,58 +63,74 @@ class Interval:
 interval = Interval()
 
 
+class Capacity:
+    """Whether a worker is past it. granian's own queue cannot be seen, and is first come, first served.
+
+    Quick refusals keep that queue short for grabs.
+    """
+
+    def __init__(self, seats: int) -> None:
+        self.seats = seats
+        self.in_hand: set[int] = set()  # Their threads.
+        self.calm_at = time.monotonic()
+        self.full_at = self.grabbed_at = -math.inf
+
+    def is_past(self, now: float) -> bool:
+        # Requests reach the threads in bursts, so a lull does not end it.
+        has_lasted = now - self.calm_at > FULL_SECONDS or now - self.full_at < FULL_SECONDS
+        is_full = has_lasted and len(self.in_hand) >= self.seats + QUEUE_LENGTH
+        # Late grabs wait for nothing, so few are in hand however many queue.
+        is_rush = now - self.grabbed_at < RUSH_SECONDS and now - self.full_at < STANDS_SECONDS
+        if is_full:
+            self.full_at = now
+        return is_full or is_rush
+
+
 class SeatsUnderLoad(Seats):
     def __init__(self, application: WSGIApplication, count: int, without_seat: Attempt | None = None) -> None:
         """`without_seat` goes first, and may answer. Waiting for a seat would cost a beat a third more."""
         super().__init__(application, count)
-        self.spare, self.without_seat = Seats(application, 1), without_seat
+        self.spare, self.without_seat, self.capacity = Seats(application, 1), without_seat, Capacity(count)
         self.beats, self.arrivals = reverse("beat"), reverse("arrive")
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        began, path = time.monotonic(), environ["PATH_INFO"]
-        body = self.without_seat and self.without_seat(environ, start_response)
-        answered = body or super().__call__(environ, start_response)
-        if path == self.beats or path == self.arrivals:
-            interval.note(began, time.monotonic())
-        return answered
+        began, path, capacity = time.monotonic(), environ["PATH_INFO"], self.capacity
+        if len(capacity.in_hand) <= self.count:
+            capacity.calm_at = began
+        if path.endswith(GRABS):
+            capacity.grabbed_at = began
+        elif self._is_arrival(environ) and capacity.is_past(began) and tickets.can_wait(environ):
+            return self._refuse(environ, start_response)
+        capacity.in_hand.add(me := threading.get_ident())
+        try:
+            body = self.without_seat and self.without_seat(environ, start_response)
+            return body or super().__call__(environ, start_response)
+        finally:
+            capacity.in_hand.remove(me)
+            if path == self.beats or path == self.arrivals:
+                interval.note(began, time.monotonic())
+
+    def _is_arrival(self, environ: WSGIEnvironment) -> bool:
+        """Not its preflight, whose refusal no page could read."""
+        return environ["PATH_INFO"] == self.arrivals and environ["REQUEST_METHOD"] == "POST"
 
     def instead_of_waiting(self, environ: WSGIEnvironment, *, is_new: bool) -> WSGIApplication | None:
-        path, now, queue = environ["PATH_INFO"], time.monotonic(), len(self.waiting)
-        if now - self.taken_at > STALL_SECONDS:
-            if path == self.beats:  # They need no lock.
+        if time.monotonic() - self.taken_at > STALL_SECONDS:
+            if environ["PATH_INFO"] == self.beats:  # They need no lock.
                 return self.spare
-            if queue + len(self.in_lanes) + is_new > WAITING_THREADS:  # The other threads are for beats.
+            if len(self.waiting) + len(self.in_lanes) + is_new > WAITING_THREADS:  # The rest are for beats.
                 return self._refuse
-        # granian's own queue is first come, first served. Quick refusals keep it short for grabs.
-        is_full = is_new and queue >= QUEUE_LENGTH and now - self.queued_at > QUEUE_SECONDS
-        return self._refuse if is_full and path == self.arrivals else None
+        return None
 
     def _refuse(self, environ: WSGIEnvironment, start_response: StartResponse) -> list[bytes]:
         """With no seat, and so with no SQL to draw a page or to know a host's origin."""
         detail, path = sentence(Outcome.UNAVAILABLE, language_of(environ)), environ["PATH_INFO"]
         later: dict[str, Any] = {}
         if path == self.arrivals:
-            later = {"ticket": ticket(WSGIRequest(environ)), "interval": interval.seconds()}
+            later = {"ticket": tickets.issue(environ), "interval": interval.seconds()}
         response = answer(Outcome.UNAVAILABLE, detail=detail, **later)
         response["Access-Control-Allow-Origin"] = "*"
         if not path.startswith("/api/"):
             response.content, response["Content-Type"] = detail, "text/plain; charset=utf-8"
         start_response("503 Service Unavailable", list(response.items()))
         return [response.content]
-
-
-def _signer(request: HttpRequest) -> signing.Signer:
-    return signing.Signer(salt=f"arrival ticket:{client_address(request)}")
-
-
-def ticket(request: HttpRequest) -> str:
-    """Says when a refused arrival came. Its reading opens as of then, so that the wait counts."""
-    return _signer(request).sign(str(clock.now_ms()))
-
-
-def came_ms(request: HttpRequest, given: str) -> int | None:
-    """None for a ticket that is old, false or from another address."""
-    with suppress(signing.BadSignature):
-        if 0 <= clock.now_ms() - (came := int(_signer(request).unsign(given))) <= TICKET_LIFE_MS:
-            return came
-    return None

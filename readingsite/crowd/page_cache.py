@@ -10,9 +10,8 @@ from urllib.parse import parse_qsl, urlencode
 from django.conf import settings
 
 from readingsite.core.recent import NoAnswer, Recent
-from readingsite.crowd.base import language_of
+from readingsite.crowd.base import Environ, language_of
 
-Environ = dict[str, Any]
 Headers = list[tuple[str, str]]
 Application = Callable[[Environ, Any], Iterable[bytes]]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from io import BytesIO
+from http import HTTPStatus
 from typing import Any
 
 from django.conf import settings
@@ -12,17 +12,19 @@ from django.http import HttpResponse
 from django.urls import Resolver404, ResolverMatch, resolve, reverse
 
 from articles.reading import visitors
-from articles.reading.beats import NotLive
 from readingsite.accounts.sessions import SessionStore
 from readingsite.core.db import refresh_connection_in_a_crowd
+from readingsite.core.outcomes import Outcome
 from readingsite.crowd import beat
-from readingsite.crowd.base import refusal
+from readingsite.crowd.base import Environ, refusal
+from readingsite.crowd.grab import RewardGrabView
 from readingsite.crowd.latecomers import Latecomers
-from readingsite.crowd.page_cache import Environ, PageCache
-from readingsite.hosts.cors import allow_host, is_from_elsewhere
+from readingsite.crowd.page_cache import PageCache
+from readingsite.hosts.cors import allow_host, headers_without_sql
 
 # By their URLs' names. Every page that is opened inside WeChat asks for the signature.
 STRAIGHT = {"arrive", "grab_redpacket", "grab_coupon", "js_sdk_signature"}
+STATUS_LINES = {each.value: f"{each.value} {each.phrase}" for each in HTTPStatus}
 
 
 @lru_cache(maxsize=4096)
@@ -51,27 +53,18 @@ class Router:
     def without_sql(self, environ: Environ, start_response: Any) -> list[bytes] | None:
         """Answers a kept page, a live reading's beat or a late grab. Under `serve` it has no seat."""
         path, method = environ["PATH_INFO"], environ["REQUEST_METHOD"]
-        if path in self.latecomers.refusing and method == "POST" and not is_from_elsewhere(environ):
-            if refused := self.latecomers.refusal(environ):
-                start_response("409 Conflict", [("Content-Type", "application/json")])
-            return [refused] if refused else None
-        if path != self.beat_path:
-            is_page = method == "GET" and (route := _route(path)) and hasattr(route.func, "is_public")
-            return self.page_cache.serve_kept(environ, start_response) if is_page else None
-        size = str(environ.get("CONTENT_LENGTH"))
-        is_sound = method == "POST" and size.isdecimal() and int(size) <= beat.BeatView.body_limit[0]
-        if not is_sound or is_from_elsewhere(environ):  # The hosts' origins are in SQL.
+        if method == "GET" and (route := _route(path)) and hasattr(route.func, "is_public"):
+            return self.page_cache.serve_kept(environ, start_response)
+        if method != "POST" or (cors := headers_without_sql(environ)) is None:
             return None
-        raw = environ["wsgi.input"].read(int(size))
         try:
-            content = beat.answer_to(raw, may_ask_sql=False)
-        except NotLive:
-            environ["wsgi.input"] = BytesIO(raw)
-            return None
+            reply = beat.live_reply(environ) if path == self.beat_path else self.latecomers.refusal(environ)
         except Exception as error:
-            return _send(refusal(environ, error), environ, start_response)
-        start_response("200 OK", [("Content-Type", "application/json")])
-        return [content]
+            return _send(refusal(environ, error), start_response, cors)
+        if not reply:
+            return None
+        start_response(STATUS_LINES[reply.status], [("Content-Type", "application/json"), *cors.items()])
+        return [reply.body]
 
     def with_sql(self, environ: Environ, start_response: Any) -> Iterable[bytes]:
         path = environ["PATH_INFO"]
@@ -89,15 +82,16 @@ class Router:
             request = WSGIRequest(environ)
             request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
             response = route.func(request, **route.kwargs)
-            if response.status_code == 409 and (url_name := str(route.url_name)).startswith("grab_"):
-                self.latecomers.note(path, url_name.removeprefix("grab_"), route.kwargs["id"])
+            view = route.func.view_class  # type: ignore[attr-defined]
+            if response.status_code == Outcome.SOLD_OUT.status and issubclass(view, RewardGrabView):
+                self.latecomers.note(path, view.kind, route.kwargs["id"])
         else:
             return self.site(environ, start_response)
-        return _send(response, environ, start_response)
+        allow_host(environ, response)
+        return _send(response, start_response, {})
 
 
-def _send(response: HttpResponse, environ: Environ, start_response: Any) -> list[bytes]:
-    allow_host(environ, response)
+def _send(response: HttpResponse, start_response: Any, cors: dict[str, str]) -> list[bytes]:
     cookies = [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
-    start_response(f"{response.status_code} {response.reason_phrase}", [*response.items(), *cookies])
+    start_response(STATUS_LINES[response.status_code], [*response.items(), *cors.items(), *cookies])
     return [response.content]

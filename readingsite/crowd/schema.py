@@ -8,6 +8,12 @@ from readingsite.events.reminders.api import RemindersSerializer
 from readingsite.rewards.offers import OfferSerializer
 
 
+class FirstBeatSerializer(BeatSerializer):
+    """A beat with no token, from a page that is left before its reading has opened."""
+
+    token = None  # type: ignore[assignment]
+
+
 class ArrivalSerializer(s.Serializer):
     article = s.CharField(
         required=False, help_text="A slug. The answer then has its time and listed rewards."
@@ -28,6 +34,10 @@ class ArrivalSerializer(s.Serializer):
     ticket = s.CharField(
         required=False,
         help_text="From the first 503 of a busy site, within 5 minutes. The reading opens as of that moment.",
+    )
+    first_beat = FirstBeatSerializer(
+        required=False,
+        help_text="With `open`: credited to the new reading. With a `ticket`, a busy site lets it in.",
     )
     host = s.CharField(
         required=False, help_text="A host's id. Cookies are then ignored, and these may follow:"

@@ -35,8 +35,7 @@ class Seats:
         self.waiting: deque[SimpleQueue[BaseDatabaseWrapper]] = deque()
         self.in_lanes: set[int] = set()
         self.changing, self.held = threading.Lock(), threading.local()
-        # When a seat was last taken, and when the requests that now wait began to queue.
-        self.taken_at = self.queued_at = 0.0
+        self.taken_at = 0.0  # Of any seat.
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if instead := self._take(environ):
@@ -75,8 +74,6 @@ class Seats:
             if self.free:
                 link = self.free.pop()
             else:
-                if not self.waiting:
-                    self.queued_at = time.monotonic()
                 if environ and (instead := self.instead_of_waiting(environ, is_new=True)):
                     return instead
                 self.waiting.append(turn := SimpleQueue())

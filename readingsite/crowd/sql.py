@@ -38,9 +38,9 @@ def _open_doubts(kinds: Collection[Doubt.Kind]) -> str:
 # The flags are made numbers, or SQLite's driver would turn the ids below them into flags too.
 ACCOUNT = f"""
     SELECT -1, is_active + 0, is_frozen + 0, is_staff OR is_superuser,
-        is_verified + 0, {{reminders}}, password, password_upgrade, username, nickname, NULL, NULL,
+        is_verified + 0, {{reminders}}, password, password_upgrade, username, nickname, {{session}}, NULL,
         EXISTS ({_open_doubts(Doubt.OF_OWNER)})
-    FROM accounts_user WHERE id = {{reader:d}}
+    FROM accounts_user {{join}} WHERE id = {{reader:d}}
 """
 OF_CAMPAIGN = "s.campaign_id = (SELECT id FROM campaigns_campaign WHERE slug = '{}')"
 BEARER = """
@@ -50,9 +50,9 @@ BEARER = """
     LEFT JOIN hosts_host h ON h.id = t.host_id WHERE t.key = %s
 """
 WINS = """
-    SELECT -2, reward_id, id, amount_fen, NULL, NULL, NULL, NULL, NULL, NULL, code, won_on,
-        EXISTS (SELECT 1 FROM pool_reversal WHERE unit_id = pool_unit.id)
-    FROM pool_unit WHERE reader_id = {reader:d} AND reward_id IN ({rewards})
+    SELECT -2, reward_id, w.id, w.amount_fen, NULL, NULL, NULL, NULL, NULL, NULL, code, won_on, unit_id
+    FROM pool_unit w LEFT JOIN pool_reversal ON unit_id = w.id
+    WHERE w.reader_id = {reader:d} AND reward_id IN ({rewards})
 """
 # Apart, because few readers need them, and MariaDB pays for each table that a statement names.
 CODES = """
@@ -71,6 +71,9 @@ _with_roles: Recent[set[int]] = Recent(most=1)
 TRIES = """
     SELECT -3, reward_id, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, missed, NULL, NULL
     FROM pool_try WHERE reader_id = {reader:d} AND reward_id IN ({rewards})
+    UNION ALL SELECT -3, reward_id, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, missed, NULL, NULL
+    FROM accounts_predecessor p JOIN pool_try t ON t.reader_id = p.erased_id AND reward_id IN ({rewards})
+    WHERE p.reader_id = {reader:d}
 """
 WALLET = f"SELECT -4, NULL, NULL, {BALANCE}, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL"
 
@@ -78,6 +81,7 @@ WALLET = f"SELECT -4, NULL, NULL, {BALANCE}, NULL, NULL, NULL, NULL, NULL, NULL,
 @dataclass
 class Personal(Standing):
     account: User | None = None  # With only the columns above.
+    stored_session: str | None = None
     may_have_powers: bool = False
     reminder_marks: int | None = None  # If a campaign was named.
     # These two are looked up only for the front page.
@@ -91,6 +95,7 @@ class Personal(Standing):
 def look_up(
     *,
     reader_id: int | None,
+    session_join: str,
     visitor: int | None,
     reward_ids: Collection[int],
     article_id: int | None,
@@ -116,7 +121,8 @@ def look_up(
     reminders = "NULL"
     if reader_id and campaign and slug_re.match(campaign):  # Only a slug is safe to put in the statement.
         reminders = REMINDER_MARKS.format(reader=reader_id, subject=OF_CAMPAIGN.format(campaign))
-    also = [ACCOUNT.format(reader=reader_id, reminders=reminders)] if reader_id else []
+    session = {"session": "session_data" if session_join else "NULL", "join": session_join}
+    also = [ACCOUNT.format(reader=reader_id, reminders=reminders, **session)] if reader_id else []
     if reader_id and reward_ids:
         also.append(WINS.format(reader=reader_id, rewards=",".join(f"{pk:d}" for pk in reward_ids)))
     if reader_id and asking:
@@ -138,10 +144,8 @@ def look_up(
     found = Personal(on_article=read.coverage(ever[0])[article_id]) if article_id else Personal()
     for row in read.other_rows:
         if row[0] == ACCOUNT_ROW and reader_id:
-            found.account, found.may_have_powers = (
-                _account(reader_id, row),
-                bool(row[3]) or _has_role(reader_id),
-            )
+            found.account, found.stored_session = _account(reader_id, row), row[10]
+            found.may_have_powers = bool(row[3]) or _has_role(reader_id)
             found.reminder_marks = None if row[5] is None else int(row[5])
         elif row[0] == WALLET_ROW:
             found.balance_fen, found.seconds_today = int(row[3]), read.seconds[all_today[0]].total()

@@ -21,7 +21,7 @@ class TokenOrSession(BaseAuthentication):
     """crowd/caller.py accepts the same three."""
 
     def authenticate(self, request: Request) -> tuple[User, str | None] | None:
-        if key := bearer_key(request):
+        if key := bearer_key(request.META):
             return _holder_of(key), key
         if token := api_token(request):
             return account_of(token), exact_key(token)

@@ -17,23 +17,35 @@ PREFLIGHT = {
 }
 
 
-def is_from_elsewhere(environ: dict[str, Any]) -> bool:
+def _is_from_elsewhere(environ: dict[str, Any]) -> bool:
     origin = environ.get("HTTP_ORIGIN")
     return bool(origin and origin != settings.SITE_URL and origin != f"http://{environ.get('HTTP_HOST')}")
 
 
 def _is_from_a_host(environ: dict[str, Any]) -> bool:
     try:
-        return is_from_elsewhere(environ) and environ["HTTP_ORIGIN"] in known.hosts().origins
+        return _is_from_elsewhere(environ) and environ["HTTP_ORIGIN"] in known.hosts().origins
     except SQL_FAILURES:
         return False
+
+
+def _allowing(origin: str) -> dict[str, str]:
+    return {"Access-Control-Allow-Origin": origin, "Access-Control-Expose-Headers": "Retry-After"}
+
+
+def headers_without_sql(environ: dict[str, Any]) -> dict[str, str] | None:
+    """What `allow_host` would add, or None if it would take SQL to say."""
+    if not _is_from_elsewhere(environ):
+        return {}
+    hosts, origin = known.kept_hosts(), environ["HTTP_ORIGIN"]
+    return hosts and (_allowing(origin) if origin in hosts.origins else {})
 
 
 def allow_host(environ: dict[str, Any], response: HttpResponse) -> None:
     """crowd/router.py calls this for the views that skip the middleware."""
     if _is_from_a_host(environ):
-        response["Access-Control-Allow-Origin"] = environ["HTTP_ORIGIN"]
-        response["Access-Control-Expose-Headers"] = "Retry-After"
+        for name, value in _allowing(environ["HTTP_ORIGIN"]).items():
+            response[name] = value
 
 
 def cors_middleware(get_response: Handler) -> Handler:

@@ -38,6 +38,11 @@ def hosts() -> KnownHosts:
     return recent.get("hosts", _load) or _load()
 
 
+def kept_hosts() -> KnownHosts | None:
+    """None if it would take SQL to say."""
+    return recent.fresh("hosts")
+
+
 def readers_can_verify() -> bool:
     """By a phone, WeChat or a host's word."""
     return bool(settings.SMS_URL or settings.SOCIALACCOUNT_PROVIDERS or hosts().by_id)

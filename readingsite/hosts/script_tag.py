@@ -60,8 +60,8 @@ def _served(kind: str, text: str) -> Served:
 
 @lru_cache(maxsize=64)
 def _tag(site: str, host: str) -> Served:
-    names = f"const SITE={json.dumps(site)},HOST={json.dumps(host)};"
-    return _served("text/javascript", f"{{{names}{_source(MINIFIED_TAG).strip()}}}")
+    function = _source(MINIFIED_TAG).strip().removesuffix("(SITE,HOST)")
+    return _served("text/javascript", f"{function}({json.dumps(site)},{json.dumps(host)})")
 
 
 def _markup(language: str) -> str:

@@ -111,7 +111,7 @@ class CurrentSessionView(APIView):
     def delete(self, request: Request) -> Response:
         """Signs out: revokes the bearer token that the call carries, or ends its cookie's session."""
         no_fields(request)
-        if key := bearer_key(request):
+        if key := bearer_key(request.META):
             tokens.revoke(key=key)
         elif auth.get_user(request._request) == request.user:
             auth.logout(request._request)

@@ -70,6 +70,10 @@ class Caller(Protocol):
     @property
     def keeps_cookies(self) -> bool: ...
 
+    @property
+    def session_join(self) -> str:
+        """For the statement that reads their account, if it must read their session too."""
+
     def verify(self, account: Account | None) -> Account:
         """Refuses unless the caller holds this account, which SQL has just read."""
 
@@ -80,21 +84,23 @@ class Caller(Protocol):
 def grab(kind: str, public_id: str, reader_id: int, caller: Caller, given: Given = NOTHING) -> Prize:
     """Returns `won` or `already_yours`, and raises Refused for every other outcome.
 
-    `reader_id` comes from a cache, and is trusted only to refuse until the caller has been verified.
+    `reader_id` comes from a cookie or a cache. Until the caller is verified, it is trusted only to refuse.
     """
     pool = Pool(kind, public_id)
     verdict = pool.peek(reader_id, now_ms=clock.now_ms())
     if verdict in CROWD_ANSWERS:
         raise Refused(CROWD_ANSWERS[verdict])
     try:
-        return _decide(pool, verdict, caller, _published(kind, public_id, reader_id), given)
+        return _decide(pool, verdict, caller, _published(kind, public_id, reader_id, caller), given)
     except SQL_FAILURES as error:
         log_outage("The database", error)
         raise Refused(Outcome.UNAVAILABLE) from error
 
 
-def _published(kind: str, public_id: str, reader_id: int) -> GrabTerms:
-    reward = sql.grab_terms(kind, public_id, reader_id=reader_id, now=timezone.now())
+def _published(kind: str, public_id: str, reader_id: int, caller: Caller) -> GrabTerms:
+    reward = sql.grab_terms(
+        kind, public_id, reader_id=reader_id, join=caller.session_join, now=timezone.now()
+    )
     # MySQL would match the id in any case, and Redis would not.
     if reward is None or reward.public_id != public_id or reward.status == Reward.Status.DRAFT:
         raise Refused(Outcome.NOT_FOUND)
@@ -168,7 +174,7 @@ def _check_terms(reward: GrabTerms, reader: Account) -> None:
         raise Refused(Outcome.FROZEN)
     if reward.may_be_maker and makers.is_maker(reward.pk, reader.id):
         raise Refused(Outcome.OWN_REWARD)
-    if reward.won_before:
+    if sql.won_before(reward, reader.id):
         raise Refused(Outcome.WON_BEFORE)
     if reward.wechat_only and not SocialAccount.objects.filter(user=reader.id, provider="weixin").exists():
         raise Refused(Outcome.WECHAT_ONLY)

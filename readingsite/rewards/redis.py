@@ -34,6 +34,7 @@ _resolve = Script(__file__, "resolve")
 _set_terms = Script(__file__, "set_terms")
 _stage = Script(__file__, "stage")
 _reveal = Script(__file__, "reveal")
+_owners = Script(__file__, "owners")
 _count = Script(__file__, "count")
 
 
@@ -73,6 +74,10 @@ class Pool:
     def counts(self) -> Counts | None:
         reply = _count(self.keys)
         return None if reply == b"missing" else Counts(*reply)
+
+    def owners(self, *, most: int) -> set[int]:
+        """Empty if there are more."""
+        return set(map(int, _owners(self.keys, (most,))))
 
     @guarded
     def holds(self, *, before_ms: int, limit: int) -> list[tuple[int, int]]:

@@ -27,6 +27,7 @@ class Account(NamedTuple):
     is_frozen: bool
     is_verified: bool
     signup_channel: str
+    session: str | None  # As stored, if it was joined.
 
 
 TERMS = (
@@ -51,15 +52,18 @@ MAKING = ", ".join(f"'{kind.value}'" for kind in Action.MAKING)
 GRAB_TERMS = f"""
     SELECT {", ".join(f"r.{name}" for name in TERMS)},
         EXISTS (SELECT 1 FROM pool_pause) AS all_paused,
-        (SELECT COUNT(*) FROM pool_unit WHERE reader_id = %s AND won_on = %s) AS wins_today,
+        (SELECT COUNT(*) FROM pool_unit WHERE reader_id = {{reader:d}} AND won_on = '{{day}}') AS wins_today,
         (u.is_staff OR EXISTS (SELECT 1 FROM accounts_action WHERE actor_id = u.id AND kind IN ({MAKING})))
             AS may_be_maker,
-        (
-            SELECT MAX(w.id IS NOT NULL) FROM accounts_predecessor p
-            LEFT JOIN pool_unit w ON w.reader_id = p.erased_id AND w.reward_id = r.id WHERE p.reader_id = u.id
-        ) AS won_before,
-        {", ".join(f"u.{name}" for name in Account._fields)}
-    FROM pool_reward r LEFT JOIN accounts_user u ON u.id = %s WHERE public_id = %s AND kind = %s
+        EXISTS (SELECT 1 FROM accounts_predecessor WHERE reader_id = u.id) AS has_erased,
+        {", ".join(f"u.{name}" for name in Account._fields[:-1])}, {{session}}
+    FROM pool_reward r LEFT JOIN accounts_user u ON u.id = {{reader:d}} {{join}}
+    WHERE public_id = %s AND kind = %s
+"""
+# Apart, because few readers need it, and MariaDB pays for each table that a statement names.
+WON_BEFORE = """
+    SELECT 1 FROM accounts_predecessor p JOIN pool_unit w ON w.reader_id = p.erased_id AND w.reward_id = %s
+    WHERE p.reader_id = %s
 """
 TAKE = """
     UPDATE pool_unit
@@ -107,7 +111,7 @@ if TYPE_CHECKING:
         all_paused: bool
         wins_today: int
         may_be_maker: bool
-        won_before: bool | None  # With an account that they have erased. None if they have erased none.
+        has_erased: bool  # An earlier account with the same sign-in.
         account: Account | None
         read_at: datetime
 
@@ -145,10 +149,13 @@ def _day(now: datetime) -> str:
     return now.astimezone(timezone.get_default_timezone()).date().isoformat()
 
 
-def grab_terms(kind: str, public_id: str, *, reader_id: int, now: datetime) -> GrabTerms | None:
-    for row in fetch(GRAB_TERMS, [reader_id, _day(now), reader_id, public_id, kind]):
+def grab_terms(kind: str, public_id: str, *, reader_id: int, join: str, now: datetime) -> GrabTerms | None:
+    select = GRAB_TERMS.format(
+        reader=reader_id, day=_day(now), session="session_data" if join else "NULL", join=join
+    )
+    for row in fetch(select, [public_id, kind]):
         values = dict(
-            zip((*TERMS, "all_paused", "wins_today", "may_be_maker", "won_before"), row, strict=False)
+            zip((*TERMS, "all_paused", "wins_today", "may_be_maker", "has_erased"), row, strict=False)
         )
         account = Account._make(row[len(values) :])
         values["account"] = account if account.id else None
@@ -157,6 +164,11 @@ def grab_terms(kind: str, public_id: str, *, reader_id: int, now: datetime) -> G
         }
         return partial_row(GrabTerms, read_at=now, **values)
     return None
+
+
+def won_before(reward: GrabTerms, reader_id: int) -> bool:
+    """With an account that they have erased."""
+    return reward.has_erased and bool(fetch(WON_BEFORE, [reward.pk, reader_id]))
 
 
 @retry_deadlocks
@@ -184,7 +196,7 @@ def take(
 
 
 def quiz_select(reward: GrabTerms, reader_id: int) -> str:
-    select = QUIZ if reward.won_before is None else QUIZ + ERASED_TRIES
+    select = QUIZ + ERASED_TRIES if reward.has_erased else QUIZ
     return select.format(article=reward.article_id, reward=reward.pk, reader=reader_id)
 
 

@@ -10,9 +10,12 @@ from django.test import RequestFactory
 from articles.models import Reading
 from articles.reading import flush, store
 from readingsite import wsgi
-from readingsite.crowd import load
+from readingsite.crowd import latecomers, load, tickets
+from readingsite.hosts import tokens
 from readingsite.rewards import stock
+from tests.hosts import steps
 from tests.support import make
+from tests.support.arriving import arrive
 from tools.servers import wait_until
 
 ARRIVALS, BEAT, GRAB = "/api/v1/arrivals/", "/api/v1/beat/", "/api/v1/red-packets/abc/grab/"
@@ -93,6 +96,8 @@ def test_a_late_grab_is_told_the_same_by_the_short_way_and_a_winner_or_a_new_cod
         answer = client.post(path, body or {}, format="json", HTTP_ACCEPT_LANGUAGE="zh-hans")
         return answer.status_code, answer.json()
 
+    for client in (winner, late):
+        arrive(client, rewards=[coupon.public_id])
     won, first = told(winner), told(late)
     with monkeypatch.context() as patch:
         patch.setattr(wsgi.application, "with_sql", None)
@@ -104,12 +109,57 @@ def test_a_late_grab_is_told_the_same_by_the_short_way_and_a_winner_or_a_new_cod
     assert told(late)[1]["outcome"] == "won"
 
 
+def test_a_crowd_of_late_grabs_is_answered_from_a_copy_that_knows_the_winners_and_soon_ends(
+    api, reader, other_reader, monkeypatch
+):
+    monkeypatch.setattr(latecomers, "REFUSALS_FOR_A_COPY", 2)
+    monkeypatch.setattr(latecomers, "COPY_SECONDS", 600)
+    coupon, winner, late = make.coupon(stock=1), api(reader), api(other_reader)
+
+    def told(client):
+        return client.post(f"/api/v1/coupons/{coupon.public_id}/claim/", {}, format="json").json()["outcome"]
+
+    for client in (winner, late):
+        arrive(client, rewards=[coupon.public_id])
+    assert [told(client) for client in (winner, late, late, late)] == ["won", *["sold_out"] * 3]
+    assert told(winner) == "already_yours"
+    stock.set_stock(coupon, 2, by=None)
+    stock.restock(coupon)
+    assert told(late) == "sold_out"
+    monkeypatch.setattr(latecomers, "COPY_SECONDS", 0)
+    assert told(late) == "won"
+
+
+def test_a_hosts_page_takes_the_short_way_too_and_only_a_host_may_read_the_answer(
+    api, reader, other_reader, monkeypatch
+):
+    host, coupon = steps.host(["https://blog.example"]), make.coupon(stock=1)
+    token = arrive(api(), article=make.article().slug, open=True)["reading"]["token"]
+    bearer = f"Bearer {tokens.issue(other_reader, host=host)[0]}"
+    make.win(coupon, reader)
+
+    def told(origin):
+        headers = {"Origin": origin, "Authorization": bearer}
+        calls = [(f"/api/v1/coupons/{coupon.public_id}/claim/", {}), (BEAT, {"token": token})]
+        answers = [api().post(*call, format="json", headers=headers) for call in calls]
+        return [(each.status_code, each.get("Access-Control-Allow-Origin")) for each in answers]
+
+    first = told("https://blog.example")
+    monkeypatch.setattr(wsgi.application, "with_sql", None)
+    assert (
+        told("https://blog.example")
+        == first
+        == [(409, "https://blog.example"), (200, "https://blog.example")]
+    )
+    assert told("https://other.example") == [(409, None), (200, None)]
+
+
 @pytest.fixture
 def queue(monkeypatch):
     """One seat, held until `over` is set, and a full queue behind it. It is never taken for a stall."""
     monkeypatch.setattr(load, "STALL_SECONDS", 600)
     monkeypatch.setattr(load, "QUEUE_LENGTH", 3)
-    monkeypatch.setattr(load, "QUEUE_SECONDS", 600)
+    monkeypatch.setattr(load, "FULL_SECONDS", 600)
     over, served = threading.Event(), []
 
     def application(environ, start_response):
@@ -120,9 +170,10 @@ def queue(monkeypatch):
     seats = load.SeatsUnderLoad(application, 1)
     with ThreadPoolExecutor(10) as threads:
 
-        def send(path):
+        def send(path, body=None, method="POST"):
+            request = RequestFactory().generic(method, path, json.dumps(body or {}))
             before = len(seats.waiting) - len(seats.free)
-            sent = threads.submit(seats, RequestFactory().post(path).environ, lambda *head: None)
+            sent = threads.submit(seats, request.environ, lambda *head: None)
             wait_until(lambda: sent.done() or len(seats.waiting) - len(seats.free) > before)
             return sent
 
@@ -142,13 +193,44 @@ def test_a_passing_burst_refuses_nobody_and_is_served_in_order(queue):
 
 def test_a_lasting_queue_refuses_arrivals_at_once_and_keeps_grabs_and_beats(queue, monkeypatch):
     send, over, served = queue
-    monkeypatch.setattr(load, "QUEUE_SECONDS", 0)
+    monkeypatch.setattr(load, "FULL_SECONDS", 0)
     assert json.loads(send(ARRIVALS).result(30)[0])["outcome"] == "unavailable"
     last = [send(path) for path in (GRAB, BEAT)][-1]
     over.set()
     last.result(30)
     assert served[4:] == [GRAB, BEAT]
     assert send(ARRIVALS).result(30) == [b"{}"]
+
+
+def test_a_lull_does_not_end_an_overload_and_arrivals_then_give_way_to_a_rush_of_grabs(now):
+    capacity, full = load.Capacity(seats=8), set(range(8 + load.QUEUE_LENGTH))
+
+    def is_past(seconds, in_hand, *, after_a_grab=False):
+        now[0] += seconds
+        capacity.in_hand = in_hand
+        if not in_hand:
+            capacity.calm_at = now[0]
+        if after_a_grab:
+            capacity.grabbed_at = now[0]
+        return capacity.is_past(now[0])
+
+    assert not is_past(0, set(), after_a_grab=True)
+    assert [is_past(0.5, full), is_past(0.6, full), is_past(0.1, set()), is_past(0.1, full)] == [0, 1, 0, 1]
+    assert [is_past(5, set()), is_past(0.1, full), is_past(0, set(), after_a_grab=True)] == [0, 0, 1]
+    assert not is_past(load.STANDS_SECONDS, set(), after_a_grab=True)
+
+
+def test_a_lasting_queue_lets_in_what_cannot_be_tried_again(queue, clock, monkeypatch):
+    send, over, _served = queue
+    monkeypatch.setattr(load, "FULL_SECONDS", 0)
+    ticket = json.loads(send(ARRIVALS).result(30)[0])["ticket"]
+    can_wait = [{"ticket": ticket}, {"first_beat": {}}, {"ticket": f"1{ticket}", "first_beat": {}}]
+    assert all(b"unavailable" in send(ARRIVALS, body).result(30)[0] for body in can_wait)
+    let_in = [send(ARRIVALS, {"ticket": ticket, "first_beat": {}}), send(ARRIVALS, method="OPTIONS")]
+    clock.shift(tickets.DUE_MS / 1000)
+    let_in.append(send(ARRIVALS, {"ticket": ticket}))
+    over.set()
+    assert [each.result(30) for each in let_in] == [[b"{}"]] * 3
 
 
 @pytest.mark.parametrize(
@@ -164,10 +246,17 @@ def test_a_lasting_queue_refuses_arrivals_at_once_and_keeps_grabs_and_beats(queu
 def test_the_time_that_a_refused_reader_waited_counts(
     api, reader, clock, queue, monkeypatch, waited, address, forged, credited
 ):
-    monkeypatch.setattr(load, "QUEUE_SECONDS", 0)
+    monkeypatch.setattr(load, "FULL_SECONDS", 0)
     ticket = json.loads(queue[0](ARRIVALS).result(30)[0])["ticket"]
     clock.shift(waited)
     body = {"article": make.article().slug, "open": True, "ticket": forged + ticket}
     reading = api(reader).post(ARRIVALS, body, format="json", REMOTE_ADDR=address).json()["reading"]
     beat = api().post(BEAT, {"token": reading["token"], "total": waited}, format="json").json()
     assert (beat["seconds"], Reading.objects.count()) == (credited, 1)
+
+
+def test_a_first_beat_earns_no_faster_than_the_clock_and_needs_a_reading(api):
+    body = {"article": make.article().slug, "first_beat": {"total": 500}}
+    assert list(api().post(ARRIVALS, body, format="json").json()["fields"]) == ["first_beat"]
+    token = arrive(api(), open=True, **body)["reading"]["token"]
+    assert api().post(BEAT, {"token": token, "total": 0}, format="json").json()["seconds"] == 2

@@ -106,8 +106,8 @@ def test_an_edit_a_pause_a_closing_and_unpublishing_each_show_in_two_seconds(bro
 
     for change, words in [
         (lambda: articles.update(body="Rewritten"), ["Rewritten"]),
-        (lambda: lifecycle.pause(packet, by=None), ['"state": "paused"', "This is paused"]),
-        (lambda: lifecycle.close(packet, by=None), ['"state": "closed"', 'data-stage="over"']),
+        (lambda: lifecycle.pause(packet, by=None), ['"state":"paused"', "This is paused"]),
+        (lambda: lifecycle.close(packet, by=None), ['"state":"closed"', 'data-stage="over"']),
         (lambda: articles.update(status="draft"), ["There is nothing at this address"]),
     ]:
         seen()

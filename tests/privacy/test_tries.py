@@ -1,6 +1,7 @@
 from readingsite.rewards.models import Try
 from tests.privacy.steps import by_phone, erase
 from tests.support import make
+from tests.support.arriving import offer
 from tests.support.questions import article_with, choosing
 from tests.support.reading import run
 from tests.support.rewards import route, tap
@@ -17,6 +18,7 @@ def test_tries_are_exported_and_erasing_brings_no_fresh_ones(db, texts):
     packet = make.packet(article=article_with(3), ask_questions=2)
     for tries_left in (1, 0):
         client, _reader = by_phone(texts, PHONE)
+        assert offer(client, packet)["tries_left"] == tries_left + 1
         assert answer(client, packet, "Wrong")["tries_left"] == tries_left
         (row,) = client.get("/api/v1/me/export/").json()["tries"]
         assert row.keys() == {"reward", "title", "is_right", "tried_at"} and row["reward"] == packet.public_id

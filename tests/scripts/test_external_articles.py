@@ -39,6 +39,12 @@ def test_time_away_counts_on_a_page_from_the_back_forward_cache(caching_timeline
     assert credited() == [90]
 
 
+def test_time_away_counts_though_the_site_is_refusing_arrivals(timeline, external, busy_site):
+    timeline.open(external)
+    visit(timeline, external, 90)
+    assert credited() == [90]
+
+
 def test_each_visit_is_capped_and_visits_add_up(timeline, external):
     timeline.open(external)
     visit(timeline, external, 3600)

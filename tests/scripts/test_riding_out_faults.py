@@ -4,6 +4,8 @@ from articles.models import Reading
 from articles.reading import store, tokens
 from articles.reading.flush import flush
 from readingsite.core import clock
+from readingsite.crowd import tickets
+from tests.support import make
 from tests.support.cast import PASSWORD
 from tests.support.timeline import credited, soon_credited
 
@@ -67,6 +69,31 @@ def test_a_busy_sites_first_ticket_is_shown_until_the_reading_opens(timeline, ar
     timeline.page.evaluate("document.dispatchEvent(new Event('reading:forget'))")
     timeline.wait(1)
     assert tickets[3:] == [None]
+
+
+def test_a_reader_who_is_refused_until_they_leave_loses_nothing(timeline, article, busy_site):
+    timeline.open(article)
+    timeline.read(25)
+    assert credited() == []
+    timeline.hide()
+    assert soon_credited([25])
+    timeline.sleep(60)
+    timeline.show()
+    timeline.read(7)
+    assert timeline.shown == "0:32"
+    timeline.leave()
+    assert soon_credited([25, 7])
+
+
+def test_a_rewards_page_asks_a_busy_site_until_it_is_answered(timeline, busy_site, monkeypatch):
+    timeline.open(make.packet())
+    asked = timeline.record("request")
+    for _ in range(8):
+        timeline.wait_ms(8000)
+    assert len(asked) >= 8  # More than it would ask a site that says nothing.
+    monkeypatch.setattr(tickets, "can_wait", lambda environ: False)
+    timeline.wait_ms(8000)
+    assert timeline.page.get_attribute("html", "data-menu") == "visitor"
 
 
 def test_an_expired_token_leads_to_a_new_reading(timeline, article):

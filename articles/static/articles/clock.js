@@ -9,9 +9,14 @@
   const quietly = (act) => { try { return act(); } catch (error) {} };
   const keep = () => link && quietly(() => sessionStorage[data.key] = JSON.stringify(state));
   const text = () => !link && find("article-body");
+  let opening;
+  // An external article's link is soon followed, so a busy site must let its page in.
+  const openAtOnce = (open) => opening = arrive(open)
+    .then((answer) => answer.ticket ? arrive(open, answer.ticket, { total: 0 }) : answer)
+    .finally(() => opening = null);
   const counter = countReading({
     url: data.beat,
-    arrive,
+    arrive: link ? openAtOnce : arrive,
     away: link,
     text,
     tell(event) {
@@ -50,9 +55,9 @@
   });
   if (link) link.onclick = () => {
     const leave = () => { state.left = Date.now(); keep(); };
-    if (!counter.opening()) return leave();
+    if (!opening) return leave();
     // Only time after the opening earns.
-    Promise.race([counter.opening(), new Promise((done) => setTimeout(done, 3000))]).then(() => { leave(); location = link.href; });
+    Promise.race([opening, new Promise((done) => setTimeout(done, 3000))]).then(() => { leave(); location = link.href; });
     return false;
   };
   else keepPlace();

@@ -1,5 +1,5 @@
 // Counts reading, for our pages (clock.js) and other sites' (embed/tag.js).
-// `page` gives the beat's `url`, `arrive(open)`, the `text()` being read, and hooks.
+// `page` gives the beat's `url`, `arrive(open, ticket, first_beat)`, the `text()` being read, and hooks.
 function countReading(page) {
   const IDLE_MS = 60000, STILL_MS = 180000, SLEEP_MS = 5000;
   const state = {};
@@ -39,12 +39,19 @@ function countReading(page) {
     } catch (error) { return {}; }
   }
 
+  // This much has gone to the server. A new reading takes the rest.
+  function handOver(done) {
+    state.before += done;
+    state.ms = Math.max(0, state.ms - done * 1000);
+    drop();
+  }
+
   async function open() {
     const answer = await page.arrive(true, ticket);
     // A busy site's first ticket backdates the reading.
     ticket = ticket || answer.ticket;
     if (answer.reading) Object.assign(state, answer.reading, { before: answer.seconds_read });
-    else wait = (answer.interval || 10) * (0.2 + Math.random() * 0.6);
+    else wait = (answer.interval || interval) * (0.2 + Math.random() * 0.6);
     count();
     opening = answer.outcome == "not_found";
   }
@@ -53,7 +60,7 @@ function countReading(page) {
     count();
     wait = interval;
     if (!state.token) return opening = opening || shown && open();
-    const id = state.id, parts = [...state.parts], answer = await post(page.url, { body: body() }), { seconds, token, outcome } = answer;
+    const id = state.id, parts = [...state.parts], answer = await post(page.url, { body: body() }), { outcome, seconds, token } = answer;
     if (id != state.id) return;
     wait = interval = answer.interval || interval;
     if (seconds >= 0) {
@@ -65,12 +72,8 @@ function countReading(page) {
       ));
     }
     if (answer.renew || outcome == "bad_token" || outcome == "not_found") {
-      // A new reading takes what is still owed.
-      const done = Math.max(state.credited, state.sent);
-      state.before += done;
-      state.ms = Math.max(0, state.ms - done * 1000);
+      handOver(Math.max(state.credited, state.sent));
       if (outcome != "not_found") state.parts.splice(0, parts.length);
-      drop();
       beat();
     }
   }
@@ -79,6 +82,9 @@ function countReading(page) {
     if (state.token) {
       if (navigator.sendBeacon(page.url, body())) state.sent = total();
       page.left(body());
+    } else if (ticket) {
+      page.arrive(true, ticket, JSON.parse(body()));
+      handOver(total());
     }
   }
 
@@ -111,7 +117,6 @@ function countReading(page) {
 
   return {
     state, post, beat, show, forget,
-    opening: () => opening,
     // Ends this reading. The next beat opens another.
     end() {
       sendLast();

@@ -88,7 +88,7 @@ def require(request: HttpRequest, user: User, given: dict[str, str]) -> None:
 
 
 def _has_just_signed_in(request: HttpRequest, user: User) -> bool:
-    if key := bearer_key(request):
+    if key := bearer_key(request.META):
         return user.bearer_tokens.filter(key=key, issued_at__gt=timezone.now() - FRESH_FOR).exists()
     return auth.get_user(request) == user and bool(recent_proofs(request))
 

@@ -41,17 +41,17 @@
   }
 
   // The last page's beacon may still be on its way, so its beat comes along. A repeat does no harm.
-  window.arrive = async (open, ticket) => {
+  window.arrive = async (open, ticket, first_beat) => {
     const beat = swap("lastBeat"), turn = ++latest, stop = new AbortController();
     const rewards = page.article ? query.getAll("reward").slice(0, 1) : all("[data-reward]").map((each) => each.dataset.reward);
-    const body = { article: page.article, open, ticket, campaign, front_page, rewards: campaign ? [] : rewards, channel: channel || undefined, last_beat: beat && JSON.parse(beat) };
+    const body = { article: page.article, open, ticket, first_beat, campaign, front_page, rewards: campaign ? [] : rewards, channel: channel || undefined, last_beat: beat && JSON.parse(beat) };
     let answer = {};
     setTimeout(() => stop.abort(), TIMEOUT_MS);
     setTimeout(() => root.menu == "asking" && sayLoading(true), SLOW_MS);
     asking++;
     try {
       const headers = { "Content-Type": "application/json" };
-      answer = await (await fetch(settings.url, { method: "POST", headers, body: JSON.stringify(body), signal: stop.signal })).json();
+      answer = await (await fetch(settings.url, { method: "POST", headers, body: JSON.stringify(body), signal: stop.signal, keepalive: !!first_beat })).json();
     } catch (error) {} // No network, or a proxy's error page.
     asking--;
     if (!answer.rewards) {
@@ -60,7 +60,9 @@
         sayLoading(answer.outcome != "not_found");
       }
       // The counter tries an opening again by itself.
-      if (!open && answer.outcome != "not_found" && ++failures <= RETRIES) setTimeout(ask, (1 + Math.random()) * 1000 * 2 ** failures);
+      if (open || answer.outcome == "not_found") return answer;
+      if (answer.interval) setTimeout(ask, answer.interval * (200 + Math.random() * 600)); // A busy site says how long.
+      else if (++failures <= RETRIES) setTimeout(ask, (1 + Math.random()) * 1000 * 2 ** failures);
     } else if (turn == latest) {
       channel = failures = 0;
       show(answer);

@@ -227,6 +227,19 @@ def test_it_follows_a_single_page_app_and_its_users(blog, timeline):
     assert Article.objects.count() == 2
 
 
+def test_a_busy_site_loses_no_time_and_gives_each_page_its_own(blog, timeline, busy_site):
+    tea, rice = (make.article(original_url=f"{blog.url}/{name}/") for name in ("tea", "rice"))
+    blog.visit(timeline, assertion=assertion(blog.host, "mei"))
+    timeline.read(12)
+    timeline.page.evaluate("history.pushState(0, '', '/rice/')")
+    timeline.wait(2)
+    timeline.read(5)
+    timeline.leave()
+    assert soon_credited([13, 5])
+    who = Reading.objects.order_by("pk").values_list("article", "reader__host_user__subject")
+    assert list(who) == [(tea.pk, "mei"), (rice.pk, "mei")]
+
+
 def test_refusals_are_printed_with_their_cure_and_leave_the_page_alone(blog, timeline):
     page, said = timeline.page, []
     page.on("console", lambda message: message.text.startswith("readingsite:") and said.append(message.text))

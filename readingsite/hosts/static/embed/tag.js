@@ -34,11 +34,11 @@ const page = self.$readingsite = {
     ...bearer && { Authorization: `Bearer ${bearer}` },
   }),
 
-  async arrive(open, ticket) {
+  async arrive(open, ticket, first_beat) {
     if (!settled || !url && (open || !assertion)) return {};
     const mine = turn, { host = HOST, campaign } = page.data, query = new URLSearchParams(location.search), beat = stored("beat");
     const body = JSON.stringify({
-      host, campaign, open, ticket, url, assertion,
+      host, campaign, open, ticket, url, assertion, first_beat,
       title: document.title.slice(0, 200),
       visitor: stored("visitor"),
       least_seconds: (page.text() && weigh(page.text())) / 1000 | 0,
@@ -46,9 +46,9 @@ const page = self.$readingsite = {
       rewards: query.getAll("reward").slice(0, 1),
       last_beat: beat ? JSON.parse(beat) : undefined,
     });
-    stored("beat", "");
+    page.left("");
     asking++;
-    const answer = await counter.post(`${site}/api/v1/arrivals/`, { body, headers: page.headers() }), { outcome, rewards } = answer;
+    const answer = await counter.post(`${site}/api/v1/arrivals/`, { keepalive: first_beat, body, headers: page.headers() }), { outcome, rewards } = answer;
     asking--;
     if (mine != turn) return new Promise(() => {}); // It is about a page or a person that has gone.
     if (answer.bearer) [bearer, assertion] = [answer.bearer];
@@ -94,16 +94,18 @@ function address() {
 }
 
 function look() {
-  if (url != (url = address())) {
+  if (url != address()) {
     end();
+    url = address();
     settled = false; // The new page's title and canonical link may be a moment behind.
   } else if (!settled) counter.beat(settled = true);
   if (asking) return;
   if (given != (given = page.data.assertion)) {
     const wasSomeone = bearer;
+    if (wasSomeone) end();
     [assertion, bearer] = [given];
     ticks = 0;
-    if (wasSomeone) return end(), counter.beat();
+    if (wasSomeone) return counter.beat();
   }
   if (assertion && !(ticks++ % 5)) page.arrive();
 }

@@ -96,7 +96,8 @@ function offerGrab(root, { arrive, send, isVisitor, signUp }) {
     if (passphrase && !passphrase.value.trim() && !isVisitor()) return passphrase.focus();
     for (const each of [reward, button]) each.setAttribute("aria-busy", "true");
     say("");
-    const [answer] = await Promise.all([insist(), sleep(SPIN_MS)]);
+    const tapped = Date.now(), spin = sleep(SPIN_MS), answer = await insist(), waitedMs = Date.now() - tapped;
+    await spin;
     for (const each of [reward, button]) each.removeAttribute("aria-busy");
     if (answer.outcome == "sign_in") return signUp();
     const ways = answer.outcome == "verify_first" ? [...root.querySelectorAll("#verify a")] : [];
@@ -119,7 +120,8 @@ function offerGrab(root, { arrive, send, isVisitor, signUp }) {
     if (wasAsking && !isAsking()) Object.assign(find("answer"), { tabIndex: -1 }).focus();
     if (answer.tries_left === 0) return;
     if (data.stage == "yours" || data.stage == "locked") await arrive();
-    if (data.stage == "over") await sleep(Math.random() * 3000); // The whole crowd hears this at once.
+    // The whole crowd hears this at once. A slow answer means that others' grabs are still queueing.
+    if (data.stage == "over") await sleep(Math.random() * 3000 + Math.min(LONGEST_WAIT_MS, 5 * waitedMs));
     if (reward.querySelector(".winners") && ["yours", "over", "reversed"].includes(data.stage)) refreshWinners().catch(() => {});
   };
 
