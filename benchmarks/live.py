@@ -50,10 +50,11 @@ def run(rig: Rig, options: Options) -> Iterator[Figure]:
         theirs = _search(release, 200 if options.quick else options.crowd, pace, steps)
         then = _largest(theirs)
         yield _held("The release's largest crowd", theirs)
-        ours = _search(present, then.size, pace, steps)
+        same = _crowd(present, then.size, pace)
+        ours = [same, *_search(present, 2 * then.size, pace, steps)]
         yield _held("The largest crowd", ours)
         yield Figure("  against the release", _largest(ours).size / then.size, "×", at_least=2)
-        yield _cheaper("CPU for each reader of the release's crowd", ours[0], then, target=1.5)
+        yield _cheaper("CPU for each reader of the release's crowd", same, then, target=1.5)
         fixed = _crowd(present, then.size, pace, obeys_interval=False)
         yield _cheaper("  with the interval fixed", fixed, then)
         yield from _overload(_crowd(present, 2 * _largest(ours).size, pace))

@@ -134,7 +134,7 @@ class Crowd:
         while True:
             opening = self._arrival(phone, article=self.story.slug, open=True, rewards=[], **ticket)
             answer = await self._call("arrival", opening, due, since=came)
-            if "reading" in answer:
+            if "reading" in answer and time.monotonic() < left:
                 break
             ticket = ticket or {name: answer[name] for name in ["ticket"] if name in answer}
             due = time.monotonic() + answer.get("interval", 10) * dice.uniform(0.2, 0.8)
