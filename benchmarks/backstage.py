@@ -71,10 +71,10 @@ def _module_if_any(name: str) -> ModuleType | None:
 def backdate(signed: list[str], seconds: int) -> list[str]:
     """In place of waiting: moves the readings' openings back, and gives their new tokens."""
     tokens = import_module("articles.reading.tokens")
-    tickets = [tokens.verify(token, now_ms=0) for token in signed]
-    readings = apps.get_model("articles.Reading").objects.filter(pk__in=[t.reading_id for t in tickets])
+    said = [tokens.verify(token, now_ms=0) for token in signed]
+    readings = apps.get_model("articles.Reading").objects.filter(pk__in=[t.reading_id for t in said])
     readings.update(opened_at=F("opened_at") - timedelta(seconds=seconds))
-    return [tokens.sign(each._replace(opened_ms=each.opened_ms - seconds * 1000)) for each in tickets]
+    return [tokens.sign(each._replace(opened_ms=each.opened_ms - seconds * 1000)) for each in said]
 
 
 if __name__ == "__main__":

@@ -59,9 +59,9 @@ def _drive(rig: Rig, site: Site, requests: Iterable[str], seconds: int) -> Turn:
 def _through_redis(rig: Rig, site: Site, count: int, seconds: int) -> Turn:
     articles = seed.articles(20)
     requests = []
-    for ticket in seed.readings(count, seed.accounts(count), articles, age_seconds=AGE_SECONDS):
-        seed.make_live(ticket, 0)
-        requests.append(wrk.post("beat/", token=tokens.sign(ticket), seconds=1, depth=seed.DEPTH))
+    for opened in seed.readings(count, seed.accounts(count), articles, age_seconds=AGE_SECONDS):
+        seed.make_live(opened, 0)
+        requests.append(wrk.post("beat/", token=tokens.sign(opened), seconds=1, depth=seed.DEPTH))
     turn = _drive(rig, site, requests, seconds)
     flush(everything=True)
     readings = Reading.objects.filter(article__in=articles)

@@ -75,8 +75,8 @@ def _command(rig: Rig, settings: str, *arguments: str) -> Cost:
 def _product(rig: Rig, count: int, readers: Sequence[int]) -> Cost:
     rig.redis.wipe()
     articles = seed.articles(100)
-    for ticket in seed.readings(count, readers, articles, age_seconds=SECONDS * count // len(readers)):
-        seed.make_live(ticket, SECONDS)
+    for opened in seed.readings(count, readers, articles, age_seconds=SECONDS * count // len(readers)):
+        seed.make_live(opened, SECONDS)
     cost = _command(rig, PRODUCT, "flush_reading", "--all")
     saved = Reading.objects.filter(article__in=articles, seconds=SECONDS, depth=seed.DEPTH).count()
     check(saved == count, f"only {saved:,} of {count:,} readings were saved whole")

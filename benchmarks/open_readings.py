@@ -6,7 +6,7 @@ from statistics import median
 
 from articles.models import Article
 from articles.reading import store
-from articles.reading.tokens import Ticket
+from articles.reading.tokens import Opened
 from benchmarks.results import Figure, Options, alternate, check, percentile, ratios
 from readingsite.core import clock
 from tools import seed
@@ -25,7 +25,7 @@ def _open(count: int, articles: list[Article], *, signed_in: bool = True) -> Non
     opened_ms = clock.now_ms() - SECONDS * 1000
     for pk in range(FIRST_ID, FIRST_ID + count):
         article = articles[hash((pk,)) % len(articles)]
-        seed.make_live(Ticket(pk, pk if signed_in else 0, article.pk, opened_ms), SECONDS)
+        seed.make_live(Opened(pk, pk if signed_in else 0, article.pk, opened_ms), SECONDS)
     check(store.count_entries() == count, f"Redis does not hold {count:,} readings")
 
 

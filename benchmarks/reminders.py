@@ -13,7 +13,7 @@ from articles.models import Article
 from articles.reading import store
 from articles.reading.flush import IDLE_SECONDS, JOB
 from articles.reading.models import ReaderDay
-from articles.reading.tokens import Ticket
+from articles.reading.tokens import Opened
 from benchmarks.cost import group_cpu_ns
 from benchmarks.results import Figure, Options, check
 from readingsite.campaigns import steps
@@ -47,8 +47,8 @@ def _measure(rig: Rig, count: int, zone: str) -> Iterator[Figure]:
     left = iter(list(seed.readings(30_000, passing, [article], age_seconds=2 * IDLE_SECONDS)))
     # A tenth more have read enough today, which only Redis knows, and are still reading.
     staying = list(seed.readings(count // 10, readers[count:], [article], age_seconds=SECONDS))
-    for ticket in staying:
-        seed.make_live(ticket, SECONDS)
+    for opened in staying:
+        seed.make_live(opened, SECONDS)
     crowd = zip(left, cycle(staying))
     # It is off, so each reminder gets its delivery and none is posted.
     webhook = Webhook.objects.create(url="http://127.0.0.1/", events=[Event.Type.REMINDER], is_on=False)
@@ -113,7 +113,7 @@ def _streak_week(article: Article, readers: Sequence[int]) -> Campaign:
 
 
 def _flush_gaps(
-    crowd: Iterator[tuple[Ticket, Ticket]], *, until: Callable[[list[float]], bool]
+    crowd: Iterator[tuple[Opened, Opened]], *, until: Callable[[list[float]], bool]
 ) -> list[float]:
     """The seconds from each flush's end to the next one's, while readers keep leaving."""
     gaps: list[float] = []

@@ -95,7 +95,7 @@ def _product(site: Site, count: int) -> tuple[Meter, Meter, Meter]:
 
 def _backdated(token: str) -> str:
     """In place of waiting three minutes."""
-    ticket = tokens.verify(token, now_ms=clock.now_ms())
-    opened_ms = ticket.opened_ms - SECONDS * 1000
-    Reading.objects.filter(pk=ticket.reading_id).update(opened_at=clock.from_ms(opened_ms))
-    return tokens.sign(ticket._replace(opened_ms=opened_ms))
+    opened = tokens.verify(token, now_ms=clock.now_ms())
+    opened_ms = opened.opened_ms - SECONDS * 1000
+    Reading.objects.filter(pk=opened.reading_id).update(opened_at=clock.from_ms(opened_ms))
+    return tokens.sign(opened._replace(opened_ms=opened_ms))

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from articles.models import Article, Reading
 from articles.reading import store
-from articles.reading.tokens import Ticket
+from articles.reading.tokens import Opened
 from readingsite.accounts.models import User
 from readingsite.accounts.sessions import SessionStore, row_key
 from readingsite.accounts.sign_in import two_factor
@@ -82,23 +82,23 @@ def articles(count: int) -> list[Article]:
 
 def readings(
     count: int, reader_ids: Sequence[int], on: list[Article], *, age_seconds: int
-) -> Iterator[Ticket]:
+) -> Iterator[Opened]:
     """Inserts rows opened a while ago, so that the clock has room to credit what follows."""
     opened_ms = clock.now_ms() - age_seconds * 1000
     opened_at = clock.from_ms(opened_ms)
     day, ids = timezone.localdate(opened_at), new_ids(Reading, count)
     for start in range(0, count, BATCH):
-        tickets = [
-            Ticket(pk, reader_ids[pk % len(reader_ids)], on[pk % len(on)].pk, opened_ms)
+        batch = [
+            Opened(pk, reader_ids[pk % len(reader_ids)], on[pk % len(on)].pk, opened_ms)
             for pk in ids[start : start + BATCH]
         ]
         Reading.objects.bulk_create(
             Reading(pk=pk, reader_id=reader_id, article_id=article_id, opened_at=opened_at, day=day)
-            for pk, reader_id, article_id, _ in tickets
+            for pk, reader_id, article_id, _ in batch
         )
-        yield from tickets
+        yield from batch
 
 
-def make_live(ticket: Ticket, seconds: int) -> None:
+def make_live(opened: Opened, seconds: int) -> None:
     """Through the product's own script, so that Redis holds just what beats would leave."""
-    store.beat(ticket, now_ms=clock.now_ms(), form="total", amount=seconds, depth=DEPTH, saved=store.Saved())
+    store.beat(opened, now_ms=clock.now_ms(), form="total", amount=seconds, depth=DEPTH, saved=store.Saved())

@@ -12,7 +12,7 @@ from django.utils import timezone
 from articles.models import Article, Reading
 from articles.reading import store, tokens
 from articles.reading.models import ReaderDay
-from articles.reading.tokens import Ticket
+from articles.reading.tokens import Opened
 from articles.reading.totals import or_null
 from readingsite.accounts.erased_meanwhile import refuse_if_gone
 from readingsite.core import clock
@@ -82,11 +82,11 @@ def open_reading(
     except IntegrityError:  # The reader or the article was deleted a moment ago.
         refuse_if_gone(reader_id)
         raise Refused(Outcome.NOT_FOUND) from None
-    ticket = Ticket(pk, reader_id or 0, article.pk, opened_ms)
+    opened = Opened(pk, reader_id or 0, article.pk, opened_ms)
     # Warms the first beat. In an outage the row still marks the start, so no time is lost.
     with suppress(RedisDown):
-        store.beat(ticket, now_ms=now_ms, form="total", amount=0, depth=0, saved=store.Saved())
-    return partial_row(Reading, id=pk, opened_at=opened_at), tokens.sign(ticket)
+        store.beat(opened, now_ms=now_ms, form="total", amount=0, depth=0, saved=store.Saved())
+    return partial_row(Reading, id=pk, opened_at=opened_at), tokens.sign(opened)
 
 
 def beat(
@@ -100,33 +100,33 @@ def beat(
     may_ask_sql: bool = True,
 ) -> Credited:
     now_ms = clock.now_ms()
-    ticket = tokens.verify(token, now_ms=now_ms)
+    opened = tokens.verify(token, now_ms=now_ms)
     seconds = store.beat(
-        ticket, now_ms=now_ms, form=form, amount=amount, depth=depth, parts=parts, clicks=clicks
+        opened, now_ms=now_ms, form=form, amount=amount, depth=depth, parts=parts, clicks=clicks
     )
     if seconds is not None:
         return Credited(seconds)
     if not may_ask_sql:
         raise NotLive
-    current, saved = _saved_state(ticket)
+    current, saved = _saved_state(opened)
     seconds = store.beat(
         current, now_ms=now_ms, form=form, amount=amount, depth=depth, parts=parts, clicks=clicks, saved=saved
     )
     assert seconds is not None
-    return Credited(seconds, None if current == ticket else tokens.sign(current))
+    return Credited(seconds, None if current == opened else tokens.sign(current))
 
 
 def saved_cursor_ms(reader_id: int) -> int:
     return ReaderDay.objects.filter(reader_id=reader_id).aggregate(ms=Max("cursor_ms"))["ms"] or 0
 
 
-def _saved_state(ticket: Ticket) -> tuple[Ticket, store.Saved]:
+def _saved_state(opened: Opened) -> tuple[Opened, store.Saved]:
     refresh_connection()  # Beats run outside Django's request cycle.
     # By its opening time too: a database restored from a backup uses ids again.
-    rows = Reading.objects.filter(pk=ticket.reading_id, opened_at=clock.from_ms(ticket.opened_ms))
+    rows = Reading.objects.filter(pk=opened.reading_id, opened_at=clock.from_ms(opened.opened_ms))
     latest = ReaderDay.objects.filter(reader_id=OuterRef("reader_id")).order_by("-cursor_ms")
     row = rows.values_list("reader_id", "seconds", "depth", Subquery(latest.values("cursor_ms")[:1])).first()
     if row is None:
         raise Refused(Outcome.NOT_FOUND)
     reader_id, seconds, depth, cursor_ms = row
-    return ticket._replace(reader_id=reader_id or 0), store.Saved(seconds, depth, cursor_ms or 0)
+    return opened._replace(reader_id=reader_id or 0), store.Saved(seconds, depth, cursor_ms or 0)

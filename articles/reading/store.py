@@ -25,7 +25,7 @@ from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from articles.reading.parts import ALL
-from articles.reading.tokens import Ticket
+from articles.reading.tokens import Opened
 from readingsite.core.redis import Script, client, execute, guarded
 
 SHARDS = 64
@@ -115,7 +115,7 @@ def _found(shard: int, field: bytes, raw: bytes) -> Found:
 
 
 def beat(
-    ticket: Ticket,
+    opened: Opened,
     *,
     now_ms: int,
     form: Form,
@@ -126,12 +126,12 @@ def beat(
     saved: Saved | tuple[()] = (),
 ) -> int | None:
     """The reading's seconds, or None if Redis does not have it and `saved` was not given."""
-    keys = _shard_keys(shard_of(ticket.reading_id, ticket.reader_id), now_ms)
-    if ticket.reader_id:
-        keys.append(_reader_key(ticket.reader_id, "c"))
+    keys = _shard_keys(shard_of(opened.reading_id, opened.reader_id), now_ms)
+    if opened.reader_id:
+        keys.append(_reader_key(opened.reader_id, "c"))
     marked = 0 if parts is None else parts | MEASURED
     measure = f",{marked},{clicks}" if marked or clicks else ""
-    reply = _beat(keys, (".".join(map(str, ticket)), now_ms, form, amount, depth, measure, *saved))
+    reply = _beat(keys, (".".join(map(str, opened)), now_ms, form, amount, depth, measure, *saved))
     return None if reply == b"cold" else reply
 
 

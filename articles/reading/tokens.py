@@ -10,7 +10,7 @@ LIFE_MS = 24 * 3600 * 1000
 PURPOSE = "reading-token"
 
 
-class Ticket(NamedTuple):
+class Opened(NamedTuple):
     """What a token says. A visitor's reader_id is 0."""
 
     reading_id: int
@@ -19,8 +19,8 @@ class Ticket(NamedTuple):
     opened_ms: int
 
 
-def sign(ticket: Ticket) -> str:
-    payload = ".".join(map(str, ticket))
+def sign(opened: Opened) -> str:
+    payload = ".".join(map(str, opened))
     return f"{payload}.{signature(payload, PURPOSE)}"
 
 
@@ -29,10 +29,10 @@ def opened_ms(token: str) -> int:
     return int(token.split(".")[3])
 
 
-def verify(token: str, *, now_ms: int) -> Ticket:
+def verify(token: str, *, now_ms: int) -> Opened:
     payload, _, given = token.rpartition(".")
     if token.isascii() and hmac.compare_digest(given, signature(payload, PURPOSE)):
-        ticket = Ticket(*map(int, payload.split(".")))
-        if now_ms - ticket.opened_ms <= LIFE_MS:
-            return ticket
+        opened = Opened(*map(int, payload.split(".")))
+        if now_ms - opened.opened_ms <= LIFE_MS:
+            return opened
     raise Refused(Outcome.BAD_TOKEN)

@@ -10,7 +10,7 @@ def application(environ: dict[str, Any], start_response: Any) -> list[bytes]:
         start_response("405 Method Not Allowed", [])
         return []
     body, now = json.loads(environ["wsgi.input"].read()), now_ms()
-    ticket = tokens.verify(body["token"], now_ms=now)
-    seconds = store.beat(ticket, now_ms=now, form="seconds", amount=body["seconds"], depth=body["depth"])
+    opened = tokens.verify(body["token"], now_ms=now)
+    seconds = store.beat(opened, now_ms=now, form="seconds", amount=body["seconds"], depth=body["depth"])
     start_response("200 OK", [("Content-Type", "application/json")])
     return [json.dumps({"seconds": seconds}).encode()]

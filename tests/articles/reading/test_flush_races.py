@@ -6,7 +6,7 @@ from django.db.models import Sum
 from articles import audit
 from articles.models import ArticleDay, Reading
 from articles.reading import beats, flush, store
-from articles.reading.tokens import Ticket
+from articles.reading.tokens import Opened
 from readingsite.core.clock import from_ms, now_ms, to_ms
 from tests.support import make
 from tests.support.crowd import at_once
@@ -22,8 +22,8 @@ def ten_seconds_each(count):
         Reading(article=articles[n % 3], opened_at=opened_at, day=opened_at.date()) for n in range(count)
     )
     for pk, article_id in Reading.objects.values_list("pk", "article_id"):
-        ticket = Ticket(pk, 0, article_id, to_ms(opened_at))
-        store.beat(ticket, now_ms=now_ms(), form="total", amount=10, depth=0, saved=store.Saved())
+        opened = Opened(pk, 0, article_id, to_ms(opened_at))
+        store.beat(opened, now_ms=now_ms(), form="total", amount=10, depth=0, saved=store.Saved())
 
 
 def totals():
@@ -43,7 +43,7 @@ def test_four_flushes_at_once_save_each_second_once(monkeypatch):
 def test_beats_during_flushes_are_all_saved():
     ten_seconds_each(20)
     rows = Reading.objects.values_list("pk", "article_id", "opened_at")
-    tokens = [beats.tokens.sign(Ticket(pk, 0, article, to_ms(opened))) for pk, article, opened in rows]
+    tokens = [beats.tokens.sign(Opened(pk, 0, article, to_ms(opened))) for pk, article, opened in rows]
     done = threading.Event()
 
     def keep_reading():
