@@ -62,6 +62,8 @@ def days_counted(reward: Reward) -> tuple[date, date]:
 
 
 Place = tuple[date, str]
+# By person.
+Places = dict[int, Place]
 Figures = defaultdict[Place, Counter[str]]
 
 
@@ -97,11 +99,13 @@ class _Funnel:
         self.opens, self.ends = as_opened(starts_at(reward)), as_opened(ends_at(reward))
         self.any_tidied = TidiedVisitor.objects.filter(reward=reward.pk).exists()
         held: Any = wins(reward).values_list("reader", "won_on", "channel")
-        self.wins: dict[int, Place] = {row[0]: row[1:] for page in stream(held) for row in page}
+        self.wins: Places = {row[0]: row[1:] for page in stream(held) for row in page}
         self.winners = [pk for pk, (day, _channel) in self.wins.items() if day >= since]
         # Whether reading before `since` counts too.
         self.looks_back = self.first_day < since
-        self.totals: dict[str, dict[Place, int]] = defaultdict(lambda: defaultdict(int))
+        self.read: Counter[Place] = Counter()
+        self.qualified: Counter[Place] = Counter()
+        self.seconds: dict[Place, int] = defaultdict(int)
 
     def counts(self, opened: datetime, article_id: int, day: date) -> bool:
         return (
@@ -115,52 +119,53 @@ class _Funnel:
 
     def add(self, rows: list[Row], lengths: Mapping[int, int | None]) -> None:
         """Takes all that it counts of some people's readings."""
-        tidied = tidied_among(self.reward, map(VISITOR, rows)) if self.any_tidied else ()
-        were_tidied = {WHO(row) for row in rows if VISITOR(row) in tidied} if tidied else ()
-        read, qualified = self.totals["read"], self.totals["qualified"]
-        for person, first, met in self._follow(rows, lengths):
-            # The grab counts time read before opening too, so a winner may not have read since.
-            if win := self.wins.get(person):
-                first = first if first and first[0] <= win[0] else win
-                met = met if met and met[0] <= win[0] else win
-            if first and person not in were_tidied:
-                read[first] += 1
-            if met and (person not in were_tidied or self.reward.asks_reading):
-                qualified[met] += 1
+        read, qualified = self._follow(rows, lengths)
+        # The grab counts time read before opening too, so a winner may not have read since.
+        for person in self.wins.keys() & set(map(WHO, rows)):
+            win = self.wins[person]
+            for places in (read, qualified):
+                if person not in places or win[0] < places[person][0]:
+                    places[person] = win
+        if self.any_tidied and (tidied := tidied_among(self.reward, map(VISITOR, rows))):
+            for person in {WHO(row) for row in rows if VISITOR(row) in tidied}:
+                read.pop(person, None)
+                if not self.reward.asks_reading:
+                    qualified.pop(person, None)
+        self.read.update(read.values())
+        self.qualified.update(qualified.values())
 
-    def _follow(
-        self, rows: list[Row], lengths: Mapping[int, int | None]
-    ) -> Iterator[tuple[int, Place | None, Place | None]]:
-        """Adds up the seconds, and gives each person with where they first read and where they qualified."""
-        requirement, by_place = self.requirement, self.totals["seconds"]
+    def _follow(self, rows: list[Row], lengths: Mapping[int, int | None]) -> tuple[Places, Places]:
+        """Adds up the seconds, and gives where each person first read and where they qualified."""
+        requirement = self.requirement
         is_a_sum, days = requirement.is_a_sum, requirement.streak_days or 1
         # Nobody with less in all has met it, which spares most of the asking.
         least = requirement.min_seconds * days
-        seconds: dict[tuple[int, date], int] = defaultdict(int)
+        read: Places = {}
+        qualified: Places = {}
+        seconds: dict[tuple[int, date], int] = {}
         measures: dict[tuple[int, date], Coverage] = defaultdict(Coverage)
-        for person, own in groupby(rows, WHO):
-            in_all, first, met = 0, None, None
-            for _person, opened, article_id, day, channel, saved, overlap, mask, length, _visitor in own:
-                in_all += (earned := saved - overlap)
-                if not is_a_sum:
-                    seconds[article_id, day] += earned
-                    if requirement.min_percent:
-                        measures[article_id, day].add(mask, earned, shortest(length, lengths.get(article_id)))
-                if opened >= self.opens:
-                    place = day, channel
-                    first = first or place
-                    by_place[place] += earned
-                    if met or in_all < least:
-                        continue
-                    if is_a_sum or (len(seconds) >= days and requirement.is_met(seconds, measures)):
-                        met = place
-            yield person, first, met
-            if seconds:
-                seconds.clear()
+        last_person, in_all = None, 0
+        for person, opened, article_id, day, channel, saved, overlap, mask, length, _visitor in rows:
+            if person != last_person:
+                last_person, in_all, seconds = person, 0, {}
                 measures.clear()
+            in_all += (earned := saved - overlap)
+            if not is_a_sum and person not in qualified:
+                seconds[article_id, day] = seconds.get((article_id, day), 0) + earned
+                if requirement.min_percent:
+                    measures[article_id, day].add(mask, earned, shortest(length, lengths.get(article_id)))
+            if opened >= self.opens:
+                place = day, channel
+                self.seconds[place] += earned
+                read.setdefault(person, place)
+                if in_all < least or person in qualified:
+                    continue
+                if is_a_sum or (len(seconds) >= days and requirement.is_met(seconds, measures)):
+                    qualified[person] = place
+        return read, qualified
 
     def add_to(self, figures: Figures) -> None:
-        for name, by_place in self.totals.items():
+        for name, by_place in (("read", self.read), ("qualified", self.qualified), ("seconds", self.seconds)):
             for place, number in by_place.items():
                 if place[0] >= self.since:
                     figures[place][name] += number
