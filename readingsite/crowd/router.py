@@ -82,7 +82,7 @@ class Router:
             request = WSGIRequest(environ)
             request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
             response = route.func(request, **route.kwargs)
-            view = route.func.view_class  # type: ignore[attr-defined]
+            view = getattr(route.func, "view_class", object)
             if response.status_code == Outcome.SOLD_OUT.status and issubclass(view, RewardGrabView):
                 self.latecomers.note(path, view.kind, route.kwargs["id"])
         else:

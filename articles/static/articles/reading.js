@@ -1,5 +1,4 @@
-// Counts reading, for our pages (clock.js) and other sites' (embed/tag.js).
-// `page` gives the beat's `url`, `arrive(open, ticket, first_beat)`, the `text()` being read, and hooks.
+// Counts reading for a `page`: ours (clock.js) or a host's (embed/tag.js).
 function countReading(page) {
   const IDLE_MS = 60000, STILL_MS = 180000, SLEEP_MS = 5000;
   const state = {};
@@ -39,7 +38,7 @@ function countReading(page) {
     } catch (error) { return {}; }
   }
 
-  // This much has gone to the server. A new reading takes the rest.
+  // A new reading takes what is still owed.
   function handOver(done) {
     state.before += done;
     state.ms = Math.max(0, state.ms - done * 1000);
