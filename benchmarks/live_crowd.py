@@ -6,6 +6,7 @@ The phones share a pool of connections, as behind nginx. They do little else, si
 import asyncio
 import json
 import random
+import re
 import time
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ FEWEST_CONNECTIONS, MOST_CONNECTIONS = 64, 1000
 LATE_SECONDS, GRABBING_SECONDS = 1.0, 2.0
 # As in the pages' scripts.
 TRIES, LOOK_WITHIN_SECONDS, LONGEST_WAIT_SECONDS = 6, 3.0, 8.0
+NEW_VISITOR = re.compile(rb"(?i)set-cookie: *visitor=([^;]+)")
 
 
 class Pace(NamedTuple):
@@ -49,15 +51,16 @@ class Waits:
 
 class Link(asyncio.Protocol):
     transport: asyncio.Transport
-    answer: asyncio.Future[tuple[int, bytes]] | None = None
+    answer: asyncio.Future[tuple[int, bytes, bytes]] | None = None
 
     def __init__(self) -> None:
-        self.parser, self.body = httptools.HttpResponseParser(self), b""
+        self.parser, self.body, self.raw = httptools.HttpResponseParser(self), b"", b""
 
     def connection_made(self, transport: Any) -> None:
         self.transport = transport
 
     def data_received(self, data: bytes) -> None:
+        self.raw = data  # All of a short answer.
         self.parser.feed_data(data)
 
     def on_body(self, body: bytes) -> None:
@@ -71,7 +74,7 @@ class Link(asyncio.Protocol):
 
     def _finish(self, status: int) -> None:
         if self.answer and not self.answer.done():
-            self.answer.set_result((status, self.body))
+            self.answer.set_result((status, self.body, self.raw))
         self.body = b""
 
 
@@ -108,7 +111,7 @@ class Crowd:
         in_a_row = 0
         for phone in visitors:
             due = time.monotonic()
-            status, _ = await self._send(self._arrival(phone, rewards=[self.story.packet]))
+            status, *_ = await self._send(self._arrival(phone, rewards=[self.story.packet]))
             in_a_row = in_a_row + 1 if status == 200 and time.monotonic() - due < LATE_SECONDS else 0
             if in_a_row == 10:
                 return time.monotonic() - self.began - self.pace.opens - GRABBING_SECONDS
@@ -136,6 +139,7 @@ class Crowd:
             answer = await self._call("arrival", opening, due, since=came)
             if "reading" in answer and time.monotonic() < left:
                 break
+            phone.cookies |= answer.get("cookies", {})
             ticket = ticket or {name: answer[name] for name in ["ticket"] if name in answer}
             due = time.monotonic() + answer.get("interval", 10) * dice.uniform(0.2, 0.8)
             if due >= left:
@@ -167,34 +171,39 @@ class Crowd:
         packet = self.story.packet
         await self._page(phone, f"/red-packets/{packet}/", time.monotonic())
         last_beat = {"last_beat": phone.last_beat} if phone.last_beat else {}
-        answer = await self._insist("arrival", self._arrival(phone, rewards=[packet], **last_beat), 0, dice)
-        if "rewards" not in answer or answer["rewards"][0]["stage"] not in ("waiting", "ready"):
-            return
+        asking, due = self._arrival(phone, rewards=[packet], **last_beat), time.monotonic()
+        answer = await self._call("arrival", asking, due)
+        retrying = self._retry("arrival", asking, answer, due, dice)
+        if "ticket" in answer:  # The page shows its coin while it goes on asking.
+            await asyncio.gather(retrying, self._tap(phone, dice))
+        elif any(each["stage"] in ("waiting", "ready") for each in (await retrying).get("rewards", ())):
+            await self._tap(phone, dice)
+
+    async def _tap(self, phone: Phone, dice: random.Random) -> None:
+        packet = self.story.packet
         due = max(time.monotonic(), self.began + self.pace.opens + dice.random() * GRABBING_SECONDS)
         answer = await self._insist("grab", self._post(phone, f"red-packets/{packet}/grab/", {}), due, dice)
         check(answer.get("outcome") in ("won", "sold_out"), f"a grab was answered {answer}")
-        phone.amount = answer.get("amount", "")
-        holds_back = (
-            0 if self.least_seconds is None else min(LONGEST_WAIT_SECONDS, 5 * (time.monotonic() - due))
-        )
+        phone.amount, wait = answer.get("amount", ""), dice.random() * LOOK_WITHIN_SECONDS
+        if self.least_seconds is not None:
+            wait += min(LONGEST_WAIT_SECONDS, 5 * (time.monotonic() - due))
         if phone.amount:
-            await self._insist("arrival", self._arrival(phone, rewards=[packet]), 0, dice)
-        await self._page(
-            phone, phone.path, time.monotonic() + holds_back + dice.random() * LOOK_WITHIN_SECONDS
-        )
+            await self._insist("arrival", self._arrival(phone, rewards=[packet]), time.monotonic(), dice)
+        await self._page(phone, phone.path, time.monotonic() + wait)
 
     async def _insist(self, kind: str, request: bytes, due: float, dice: random.Random) -> dict[str, Any]:
-        since = due = due or time.monotonic()
-        tries = 0
-        while tries < TRIES:
-            answer = await self._call(kind, request, due, since=since)
-            if answer.get("outcome") != "unavailable":
-                break
+        return await self._retry(kind, request, await self._call(kind, request, due), due, dice)
+
+    async def _retry(
+        self, kind: str, request: bytes, answer: dict[str, Any], since: float, dice: random.Random
+    ) -> dict[str, Any]:
+        tries = 1
+        while answer.get("outcome") == "unavailable" and tries < TRIES:
             if "interval" in answer:
-                due = time.monotonic() + answer["interval"] * dice.uniform(0.2, 0.8)
+                wait = answer["interval"] * dice.uniform(0.2, 0.8)
             else:
-                tries += 1
-                due = time.monotonic() + (1 + dice.random()) * (1 if kind == "grab" else 2**tries)
+                wait, tries = (1 + dice.random()) * (1 if kind == "grab" else 2**tries), tries + 1
+            answer = await self._call(kind, request, time.monotonic() + wait, since=since)
         return answer
 
     async def _page(self, phone: Phone, path: str, due: float) -> None:
@@ -204,17 +213,19 @@ class Crowd:
     async def _call(self, kind: str, request: bytes, due: float, *, since: float = 0) -> dict[str, Any]:
         if (early := due - time.monotonic()) > 0:
             await asyncio.sleep(early + 0.001)  # Timers are in whole milliseconds.
-        status, body = await self._send(request)
+        status, body, raw = await self._send(request)
         now = time.monotonic()
         if status == 503:
             self.waits.refused.append(now - due)
-            return json.loads(body) if body.startswith(b"{") else {"outcome": "unavailable"}
+            refusal = json.loads(body) if body.startswith(b"{") else {"outcome": "unavailable"}
+            named = NEW_VISITOR.search(raw)
+            return refusal | {"cookies": {"visitor": named[1].decode()} if named else {}}
         check(status in (200, 201, 409), f"a {kind} was answered {status}: {body[:300]!r}")
         self.waits.answered[kind].append(wait := now - (since or due))
         self.waits.late[kind] += wait >= LATE_SECONDS
         return {} if kind == "page" else json.loads(body)
 
-    async def _send(self, request: bytes) -> tuple[int, bytes]:
+    async def _send(self, request: bytes) -> tuple[int, bytes, bytes]:
         async with self.room:
             while self.idle and self.idle[0].transport.is_closing():
                 self.idle.popleft()

@@ -1,11 +1,11 @@
 """What the API's views share: answers, refusals, money, the staff permission and paging."""
 
+import json
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
-import orjson
 from django.conf import settings
 from django.core import exceptions as django_errors
 from django.core import signing
@@ -45,8 +45,7 @@ OUTCOME_OF_ERROR: dict[type[Exception], Outcome] = {
 
 NO_STORE = {"Cache-Control": "no-store"}
 
-# The standard library takes eight times as long over an arrival's answer.
-to_json = partial(orjson.dumps, default=str, option=orjson.OPT_NON_STR_KEYS)
+_to_json = json.JSONEncoder(default=str).encode
 
 
 @cache
@@ -56,7 +55,7 @@ def _counter(outcome: Outcome) -> Counter:
 
 def answer_body(outcome: Outcome, detail: Text | None = None, **extra: object) -> bytes:
     _counter(outcome).inc()
-    return to_json({"outcome": outcome, "detail": str(detail or outcome.detail), **extra})
+    return _to_json({"outcome": outcome, "detail": str(detail or outcome.detail), **extra}).encode()
 
 
 def answer(

@@ -63,13 +63,9 @@ def _parsed(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 
 
 def client_address(request: HttpRequest) -> str:
-    return address_in(request.META)
-
-
-def address_in(meta: Mapping[str, str]) -> str:
     """The address that the outermost trusted proxy saw. IPv6 counts by /64, which one phone owns."""
-    address = _parsed(meta.get("REMOTE_ADDR", ""))
-    if forwarded := meta.get("HTTP_X_FORWARDED_FOR"):
+    address = _parsed(request.META.get("REMOTE_ADDR", ""))
+    if forwarded := request.META.get("HTTP_X_FORWARDED_FOR"):
         proxies = settings.TRUSTED_PROXIES
         if proxies is None:
             proxies = 1 if address and address.is_loopback else 0

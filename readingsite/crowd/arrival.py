@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
+import orjson
 from django.conf import settings
 from django.contrib.messages import get_messages
 from django.http import HttpRequest, HttpResponse
@@ -24,7 +25,7 @@ from coupons.redeeming import CodeStatus
 from readingsite.accounts.menu import menu_of
 from readingsite.accounts.models import User
 from readingsite.core import clock
-from readingsite.core.api import refusals, to_json
+from readingsite.core.api import refusals
 from readingsite.core.bodies import invalid, parse, refuse_unknown
 from readingsite.core.channels import channel_of, clean_tag, remember_channel
 from readingsite.core.limits import client_address
@@ -117,7 +118,7 @@ class Arrival:
             return find()
         return _strangers.get((self.article.article.pk, len(rewards), *reward_ids), find) or find()
 
-    def open_reading(self, channel: str, came_ms: int | None) -> dict[str, str]:
+    def open_reading(self, channel: str, ticket: str | None, *, has_time: bool) -> dict[str, Any]:
         assert self.article
         reader_id = self.person.account.pk if self.person.account else None
         limit_opens(self.caller.request, reader_id)
@@ -129,9 +130,16 @@ class Arrival:
             visitor=None if reader_id else self.caller.visitor or self.new_visitor,
             channel=channel,
             host=self.caller.host.public_id if self.caller.host else "",
-            opened_ms=came_ms,
+            opened_ms=tickets.came_ms(ticket) if ticket else None,
         )
-        return {"id": str(reading.pk), "token": token, "opened_at": reading.opened_at.isoformat()}
+        opened = {
+            "id": str(reading.pk),
+            "token": token,
+            "opened_at": reading.opened_at.isoformat(),
+            "before": self.person.on_article.seconds,
+        }
+        article_id = self.article.article.pk
+        return tickets.first_reading(ticket, article_id, opened, has_time=has_time) if ticket else opened
 
     def describe(self) -> dict[str, Any]:
         now = timezone.now()
@@ -347,14 +355,15 @@ def _answer(arrival: Arrival, body: dict[str, Any], tag: str) -> dict[str, Any]:
     request, answer = arrival.caller.request, arrival.describe()
     answer["reading"], answer["interval"] = None, load.interval.seconds()
     if body.get("open"):
-        came_ms = tickets.came_ms(request.META, body["ticket"]) if "ticket" in body else None
-        answer["reading"] = arrival.open_reading(tag or channel_of(request), came_ms)
-        if "first_beat" in body:
+        channel, has_time = tag or channel_of(request), "first_beat" in body
+        answer["reading"] = arrival.open_reading(channel, body.get("ticket"), has_time=has_time)
+        if has_time:
             credit(body["first_beat"] | {"token": answer["reading"]["token"]})
     return answer
 
 
 def _response(answer: dict[str, Any]) -> HttpResponse:
-    response = HttpResponse(to_json(answer), "application/json")
+    # The standard library takes several times as long over it.
+    response = HttpResponse(orjson.dumps(answer, default=str), "application/json")
     response["Cache-Control"] = "no-store"
     return response

@@ -1,8 +1,10 @@
 """The base of the views that a crowd calls, which the router reaches before any middleware."""
 
 from functools import cache, lru_cache
+from http import HTTPStatus
 from io import BytesIO
 from typing import Any, NamedTuple
+from wsgiref.types import StartResponse
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, parse_cookie
@@ -17,6 +19,7 @@ from readingsite.core.outcomes import Outcome, Refused
 
 Environ = dict[str, Any]
 
+STATUS_LINES = {each.value: f"{each.value} {each.phrase}" for each in HTTPStatus}
 # Of an arrival's body, which is also looked at before it is refused.
 ARRIVAL_BYTES, CUT_BY_THE_TAG = 8192, ("title",)
 
@@ -70,6 +73,12 @@ def refusal(environ: Environ, error: Exception) -> HttpResponse:
         raise error
     response["Allow"] = "POST"
     return response
+
+
+def send(response: HttpResponse, start_response: StartResponse, cors: dict[str, str]) -> list[bytes]:
+    cookies = [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
+    start_response(STATUS_LINES[response.status_code], [*response.items(), *cors.items(), *cookies])
+    return [response.content]
 
 
 class CrowdView(APIView):

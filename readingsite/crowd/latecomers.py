@@ -1,6 +1,6 @@
 """Turns away the rest of a crowd, once a reward has refused one of them. It needs no SQL, and so no seat.
 
-It gives only what rewards/grab.py would give from Redis alone, and passes on any grab that it is unsure of.
+It gives what rewards/grab.py would have given from Redis alone a moment ago, and passes on any other grab.
 """
 
 import time

@@ -8,7 +8,6 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterable
-from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
@@ -18,7 +17,7 @@ from readingsite.core.api import answer
 from readingsite.core.outcomes import Outcome
 from readingsite.core.slow_work import WAITING_THREADS
 from readingsite.crowd import tickets
-from readingsite.crowd.base import language_of, sentence
+from readingsite.crowd.base import language_of, send, sentence
 from readingsite.crowd.seats import Seats
 
 Attempt = Callable[[WSGIEnvironment, StartResponse], list[bytes] | None]
@@ -125,12 +124,11 @@ class SeatsUnderLoad(Seats):
     def _refuse(self, environ: WSGIEnvironment, start_response: StartResponse) -> list[bytes]:
         """With no seat, and so with no SQL to draw a page or to know a host's origin."""
         detail, path = sentence(Outcome.UNAVAILABLE, language_of(environ)), environ["PATH_INFO"]
-        later: dict[str, Any] = {}
         if path == self.arrivals:
-            later = {"ticket": tickets.issue(environ), "interval": interval.seconds()}
-        response = answer(Outcome.UNAVAILABLE, detail=detail, **later)
+            response = tickets.refusal(environ, detail, interval.seconds())
+        else:
+            response = answer(Outcome.UNAVAILABLE, detail=detail)
         response["Access-Control-Allow-Origin"] = "*"
         if not path.startswith("/api/"):
             response.content, response["Content-Type"] = detail, "text/plain; charset=utf-8"
-        start_response("503 Service Unavailable", list(response.items()))
-        return [response.content]
+        return send(response, start_response, {})

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from http import HTTPStatus
 from typing import Any
 
 from django.conf import settings
 from django.contrib.messages.storage.cookie import CookieStorage
 from django.core.handlers.wsgi import WSGIHandler, WSGIRequest, get_path_info
-from django.http import HttpResponse
 from django.urls import Resolver404, ResolverMatch, resolve, reverse
 
 from articles.reading import visitors
@@ -16,7 +14,7 @@ from readingsite.accounts.sessions import SessionStore
 from readingsite.core.db import refresh_connection_in_a_crowd
 from readingsite.core.outcomes import Outcome
 from readingsite.crowd import beat
-from readingsite.crowd.base import Environ, refusal
+from readingsite.crowd.base import STATUS_LINES, Environ, refusal, send
 from readingsite.crowd.grab import RewardGrabView
 from readingsite.crowd.latecomers import Latecomers
 from readingsite.crowd.page_cache import PageCache
@@ -24,7 +22,6 @@ from readingsite.hosts.cors import allow_host, headers_without_sql
 
 # By their URLs' names. Every page that is opened inside WeChat asks for the signature.
 STRAIGHT = {"arrive", "grab_redpacket", "grab_coupon", "js_sdk_signature"}
-STATUS_LINES = {each.value: f"{each.value} {each.phrase}" for each in HTTPStatus}
 
 
 @lru_cache(maxsize=4096)
@@ -60,7 +57,7 @@ class Router:
         try:
             reply = beat.live_reply(environ) if path == self.beat_path else self.latecomers.refusal(environ)
         except Exception as error:
-            return _send(refusal(environ, error), start_response, cors)
+            return send(refusal(environ, error), start_response, cors)
         if not reply:
             return None
         start_response(STATUS_LINES[reply.status], [("Content-Type", "application/json"), *cors.items()])
@@ -88,10 +85,4 @@ class Router:
         else:
             return self.site(environ, start_response)
         allow_host(environ, response)
-        return _send(response, start_response, {})
-
-
-def _send(response: HttpResponse, start_response: Any, cors: dict[str, str]) -> list[bytes]:
-    cookies = [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
-    start_response(STATUS_LINES[response.status_code], [*response.items(), *cors.items(), *cookies])
-    return [response.content]
+        return send(response, start_response, {})

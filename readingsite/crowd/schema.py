@@ -33,7 +33,7 @@ class ArrivalSerializer(s.Serializer):
     last_beat = BeatSerializer(required=False, help_text="The last page's final beat, to be credited first.")
     ticket = s.CharField(
         required=False,
-        help_text="From the first 503 of a busy site, within 5 minutes. The reading opens as of that moment.",
+        help_text="From a busy site's first 503, within 5 minutes. It opens one reading, as of that moment.",
     )
     first_beat = FirstBeatSerializer(
         required=False,
@@ -70,6 +70,7 @@ class ArrivedReadingSerializer(s.Serializer):
     id = s.CharField()
     token = s.CharField(help_text="Send it with each beat. It lasts 24 hours.")
     opened_at = s.DateTimeField()
+    before = s.IntegerField(help_text="The caller's seconds on the article before this reading.")
 
 
 class NoticeSerializer(s.Serializer):

@@ -185,3 +185,10 @@ def test_the_rows_read_for_a_readers_time_do_not_follow_the_number_of_readings(r
         counts.append((len(queries), rows_read() - before))
     assert counts[0] == counts[1]
     assert counts[0][1] < 200
+
+
+def test_half_a_character_in_a_forms_field_name_is_refused_as_any_unknown_field(api, reader):
+    body = '--b\r\nContent-Disposition: form-data; name="+2AA-"\r\n\r\nx\r\n--b--\r\n'
+    path = f"/api/v1/red-packets/{make.packet().public_id}/grab/"
+    answer = api(reader).generic("POST", path, body, "multipart/form-data; boundary=b; charset=utf-7")
+    assert answer.json()["outcome"] == "invalid"

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.test import RequestFactory
+from rest_framework.test import APIClient
 
 from articles.models import Reading
 from articles.reading import flush, store
@@ -233,26 +234,62 @@ def test_a_lasting_queue_lets_in_what_cannot_be_tried_again(queue, clock, monkey
     assert [each.result(30) for each in let_in] == [[b"{}"]] * 3
 
 
+def refused(client, **body):
+    response = client.post(ARRIVALS, body, format="json")
+    assert response.status_code == 503
+    return response.json()
+
+
+def total_of(reading):
+    return APIClient().post(BEAT, {"token": reading["token"], "total": 0}, format="json").json()["seconds"]
+
+
 @pytest.mark.parametrize(
-    ("waited", "address", "forged", "credited"),
-    [
-        (40, "127.0.0.1", "", 40),
-        (40, "198.18.0.1", "", 2),
-        (40, "127.0.0.1", "1", 2),
-        (301, "127.0.0.1", "", 2),
-    ],
-    ids=["the same phone", "another address", "forged", "too old"],
+    ("waited", "forged", "credited"),
+    [(40, "", 40), (40, "1", 2), (301, "", 2)],
+    ids=["true", "forged", "old"],
 )
-def test_the_time_that_a_refused_reader_waited_counts(
-    api, reader, clock, queue, monkeypatch, waited, address, forged, credited
+def test_the_time_that_a_refused_reader_waited_counts_though_their_network_has_changed(
+    api, reader, clock, busy_site, monkeypatch, waited, forged, credited
 ):
-    monkeypatch.setattr(load, "FULL_SECONDS", 0)
-    ticket = json.loads(queue[0](ARRIVALS).result(30)[0])["ticket"]
+    client, body = api(reader), {"article": make.article().slug, "open": True}
+    body["ticket"] = forged + refused(client, **body)["ticket"]
     clock.shift(waited)
-    body = {"article": make.article().slug, "open": True, "ticket": forged + ticket}
-    reading = api(reader).post(ARRIVALS, body, format="json", REMOTE_ADDR=address).json()["reading"]
+    monkeypatch.setattr(tickets, "can_wait", lambda environ: False)
+    reading = client.post(ARRIVALS, body, format="json", REMOTE_ADDR="198.18.0.1").json()["reading"]
     beat = api().post(BEAT, {"token": reading["token"], "total": waited}, format="json").json()
     assert (beat["seconds"], Reading.objects.count()) == (credited, 1)
+
+
+def test_a_ticket_opens_one_reading_however_often_its_answer_is_lost(api, clock, busy_site, monkeypatch):
+    client, neighbour, body = api(), api(), {"article": make.article().slug, "open": True}
+    mine, theirs = (refused(each, **body)["ticket"] for each in (client, neighbour))
+    clock.shift(20)
+    first = arrive(client, **body, ticket=mine, first_beat={"total": 20})["reading"]
+    other = arrive(neighbour, **body, ticket=theirs, first_beat={"total": 5})["reading"]
+    clock.shift(3600)
+    monkeypatch.setattr(tickets, "can_wait", lambda environ: False)
+    again = arrive(client, **body, ticket=mine, first_beat={"total": 25})
+    assert (again["reading"], again["seconds_read"], first["before"]) == (first, 20, 0)
+    assert (total_of(first), total_of(other), arrive(client, article=body["article"])["seconds_read"]) == (
+        25,
+        5,
+        25,
+    )
+
+
+def test_a_refusal_names_a_new_visitor_and_nobody_else(api, reader, busy_site):
+    body, host = {"article": make.article().slug, "open": True}, {"host": steps.host().public_id}
+    visitor, signed_in = api(), api(reader)
+    for client in (visitor, signed_in):
+        refused(client, **body)
+    named = visitor.cookies["visitor"].value
+    refused(visitor, **body)
+    assert visitor.cookies["visitor"].value == named and "visitor" not in signed_in.cookies
+    token = refused(api(), **body, **host)["visitor"]
+    assert all(
+        "visitor" not in refused(api(), **body, **host, **{name: token}) for name in ("visitor", "assertion")
+    )
 
 
 def test_a_first_beat_earns_no_faster_than_the_clock_and_needs_a_reading(api):

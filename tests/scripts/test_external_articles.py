@@ -2,6 +2,7 @@
 
 import pytest
 
+from readingsite.crowd import tickets
 from tests.support import make
 from tests.support.timeline import credited
 
@@ -42,6 +43,20 @@ def test_time_away_counts_on_a_page_from_the_back_forward_cache(caching_timeline
 def test_time_away_counts_though_the_site_is_refusing_arrivals(timeline, external, busy_site):
     timeline.open(external)
     visit(timeline, external, 90)
+    assert credited() == [90]
+
+
+def test_time_away_counts_though_the_site_let_nobody_in_until_the_reader_was_back(
+    timeline, external, busy_site, monkeypatch
+):
+    with monkeypatch.context() as stalled:
+        stalled.setattr(tickets, "can_wait", lambda environ: True)
+        timeline.open(external)
+        timeline.page.evaluate("document.getElementById('article-link').onclick()")
+        timeline.hide()
+        timeline.sleep(90)
+    timeline.show()
+    timeline.read(11)
     assert credited() == [90]
 
 

@@ -1,13 +1,18 @@
 """The page's script when the network or the server fails it, in Chromium."""
 
+import pytest
+from playwright.sync_api import expect
+
 from articles.models import Reading
 from articles.reading import store, tokens
 from articles.reading.flush import flush
 from readingsite.core import clock
 from readingsite.crowd import tickets
 from tests.support import make
+from tests.support.browser import look, sign_in
 from tests.support.cast import PASSWORD
 from tests.support.timeline import credited, soon_credited
+from tools.servers import wait_until
 
 
 def test_time_read_offline_arrives_once_back(timeline, article):
@@ -82,7 +87,44 @@ def test_a_reader_who_is_refused_until_they_leave_loses_nothing(timeline, articl
     timeline.read(7)
     assert timeline.shown == "0:32"
     timeline.leave()
-    assert soon_credited([25, 7])
+    assert soon_credited([32])
+
+
+@pytest.mark.parametrize("fault", ["no network", "lost answer"])
+def test_a_refused_readers_time_counts_once_whatever_becomes_of_the_parting_call(
+    timeline, article, busy_site, fault
+):
+    def spoil(route):
+        if fault == "lost answer":
+            route.fetch()
+        route.abort()
+
+    timeline.open(article)
+    timeline.read(25)
+    timeline.page.route("**/arrivals/", spoil, times=1)
+    timeline.hide()
+    timeline.sleep(30)
+    timeline.show()
+    timeline.read(11)
+    timeline.hide()
+    assert (sum(credited()), timeline.shown) == (36, "0:36")
+
+
+def test_a_reader_who_is_refused_throughout_reads_and_wins(timeline, article, reader, busy_site):
+    packet, page = make.packet(article=article, min_read_seconds=20), timeline.page
+    sign_in(page, reader, timeline.url)
+    for seconds, stage in [(5, "locked"), (20, "yours")]:
+        timeline.open(article)
+        timeline.read(seconds)
+        page.click(f"a[href='{packet.get_absolute_url()}']:visible")
+        expect(page.locator("#loading")).to_contain_text("The site is busy")
+        wait_until(lambda: sum(credited()) >= seconds)  # noqa: B023
+        look(page, "busy packet")
+        page.click("#grab")
+        timeline.settle()
+        timeline.wait(1)
+        expect(page.locator("#reward")).to_have_attribute("data-stage", stage)
+        look(page, f"busy packet {stage}")
 
 
 def test_a_rewards_page_asks_a_busy_site_until_it_is_answered(timeline, busy_site, monkeypatch):

@@ -11,8 +11,8 @@
   const text = () => !link && find("article-body");
   let opening;
   // An external article's link is soon followed, so a busy site must let its page in.
-  const openAtOnce = (open) => opening = arrive(open)
-    .then((answer) => answer.ticket ? arrive(open, answer.ticket, { total: 0 }) : answer)
+  const openAtOnce = (open, ticket, beat = { total: 0 }) => opening = arrive(open, ticket, ticket && beat)
+    .then((answer) => answer.ticket && !ticket ? arrive(open, answer.ticket, beat) : answer)
     .finally(() => opening = null);
   const counter = countReading({
     url: data.beat,

@@ -38,18 +38,11 @@ function countReading(page) {
     } catch (error) { return {}; }
   }
 
-  // A new reading takes what is still owed.
-  function handOver(done) {
-    state.before += done;
-    state.ms = Math.max(0, state.ms - done * 1000);
-    drop();
-  }
-
-  async function open() {
-    const answer = await page.arrive(true, ticket);
+  async function open(firstBeat) {
+    const answer = await page.arrive(true, ticket, firstBeat);
     // A busy site's first ticket backdates the reading.
     ticket = ticket || answer.ticket;
-    if (answer.reading) Object.assign(state, answer.reading, { before: answer.seconds_read });
+    if (answer.reading) Object.assign(state, answer.reading);
     else wait = (answer.interval || interval) * (0.2 + Math.random() * 0.6);
     count();
     opening = answer.outcome == "not_found";
@@ -71,8 +64,12 @@ function countReading(page) {
       ));
     }
     if (answer.renew || outcome == "bad_token" || outcome == "not_found") {
-      handOver(Math.max(state.credited, state.sent));
+      // A new reading takes what is still owed.
+      const done = Math.max(state.credited, state.sent);
+      state.before += done;
+      state.ms = Math.max(0, state.ms - done * 1000);
       if (outcome != "not_found") state.parts.splice(0, parts.length);
+      drop();
       beat();
     }
   }
@@ -81,10 +78,7 @@ function countReading(page) {
     if (state.token) {
       if (navigator.sendBeacon(page.url, body())) state.sent = total();
       page.left(body());
-    } else if (ticket) {
-      page.arrive(true, ticket, JSON.parse(body()));
-      handOver(total());
-    }
+    } else if (ticket) opening = open(JSON.parse(body()));
   }
 
   function show(event = {}) {

@@ -59,6 +59,10 @@
         root.menu = "unknown";
         sayLoading(answer.outcome != "not_found");
       }
+      if (root.menu == "unknown" && answer.ticket) {
+        for (const notice of all("#loading")) notice.textContent = notice.dataset.busy;
+        document.dispatchEvent(new Event("arrival:refused"));
+      }
       // The counter tries an opening again by itself.
       if (open || answer.outcome == "not_found") return answer;
       if (answer.interval) setTimeout(ask, answer.interval * (200 + Math.random() * 600)); // A busy site says how long.

@@ -7,6 +7,7 @@ from django.utils.formats import date_format
 from playwright.sync_api import expect
 
 from articles.models import Article, Reading
+from readingsite.crowd import tickets
 from readingsite.hosts import tokens
 from readingsite.rewards.models import Unit
 from tests.campaigns import steps as campaigns
@@ -238,6 +239,17 @@ def test_a_busy_site_loses_no_time_and_gives_each_page_its_own(blog, timeline, b
     assert soon_credited([13, 5])
     who = Reading.objects.order_by("pk").values_list("article", "reader__host_user__subject")
     assert list(who) == [(tea.pk, "mei"), (rice.pk, "mei")]
+
+
+def test_a_new_visitor_who_leaves_a_busy_site_finds_their_time_later(blog, timeline, busy_site, monkeypatch):
+    make.article(original_url=f"{blog.url}/tea/")
+    blog.visit(timeline)
+    timeline.read(12)
+    timeline.leave()
+    assert soon_credited([12])
+    monkeypatch.setattr(tickets, "can_wait", lambda environ: False)
+    blog.visit(timeline)
+    assert timeline.page.evaluate("$readingsite.answer.seconds_read") == 12
 
 
 def test_refusals_are_printed_with_their_cure_and_leave_the_page_alone(blog, timeline):

@@ -153,6 +153,11 @@ function offerGrab(root, { arrive, send, isVisitor, signUp }) {
     tick.timer = setTimeout(tick, ms % 1000 || 1000);
   }
 
+  // A busy site has not said how far the reader is. It takes grabs first, so a tap can decide.
+  root.addEventListener("arrival:refused", () => {
+    if (!lastWord && ["locked", "waiting"].includes(data.stage)) data.stage = "ready";
+  });
+
   // offers.js has just drawn the stage and the ring.
   root.addEventListener("arrival", ({ detail }) => {
     if (!detail.rewards.length) return; // A draft's preview.
