@@ -37,7 +37,8 @@ def run(rig: Rig, options: Options) -> Iterator[Figure]:
                 shares=Count("pk"), fen=Sum("amount_fen")
             )
             check(minted == {"shares": shares, "fen": TOTAL_YUAN * 100}, f"publishing minted {minted}")
-            check(reader.post(f"red-packets/{public_id}/grab/", session).status == 201, "it cannot be won")
+            grabbed = reader.post(f"red-packets/{public_id}/grab/", seed.signed_in(1)[0].session)
+            check(grabbed.status == 201, f"it cannot be won: {grabbed}")
     detail = f"rounds {min(seconds):.1f}–{max(seconds):.1f} s"
     yield Figure(f"Publishing {shares:,} shares", median(seconds), " s", detail, at_most=10)
     detail = (

@@ -166,7 +166,7 @@ MIDDLEWARE = [
     "readingsite.accounts.sign_in.two_factor.TwoFactorGate",
     "readingsite.accounts.erased_meanwhile.ErasedMeanwhile",
     "readingsite.core.channels.channel_middleware",
-    "articles.reading.visitors.sign_in_merge_middleware",
+    "articles.reading.sign_in_merge.sign_in_merge_middleware",
     "readingsite.adminkit.repeats.OnceMiddleware",
 ]
 ROOT_URLCONF = "readingsite.urls"

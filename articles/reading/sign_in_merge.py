@@ -3,21 +3,32 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+from django.contrib import messages
+from django.contrib.auth import SESSION_KEY
 from django.db import transaction
 from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext_lazy as _
 
 from articles.models import Reading
 from articles.reading import span_sql, store, tokens, totals
 from articles.reading.beats import saved_cursor_ms
 from articles.reading.saving import add_to_days, lock_readings, raise_totals
+from articles.reading.visitors import CARRIED_COOKIE, COOKIE, visitor_of
 from readingsite.accounts.models import User
 from readingsite.core import clock
-from readingsite.core.db import overwrite, retry_deadlocks
+from readingsite.core.clock import seconds_in_words
+from readingsite.core.db import SQL_FAILURES, overwrite, retry_deadlocks
+from readingsite.core.limits import Handler
 from readingsite.core.outcomes import Outcome, Refused
 from readingsite.core.redis import RedisDown
 
 MOST_READINGS = span_sql.LATEST_OF_A_VISITOR
 MOST_OWN_READINGS = 2000
+OVERLAP = _(
+    "%(time)s of your reading before you signed in overlaps your other reading, so it does not count "
+    "towards rewards."
+)
 
 
 class Spent(NamedTuple):
@@ -113,3 +124,32 @@ def _fill_idle_time(readings: list[Reading], spent: list[Spent]) -> dict[int, in
                 used_until_ms, found_ms = start_ms + taken_ms, found_ms + taken_ms
         fitted[reading.pk] = found_ms // 1000
     return fitted
+
+
+def sign_in_merge_middleware(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if COOKIE not in request.COOKIES and CARRIED_COOKIE not in request.COOKIES:
+            return get_response(request)
+        # Afterwards for the request that signs in; beforehand in case an outage spoiled that try.
+        signed_in = SESSION_KEY in request.session
+        merged = signed_in and _merge(request)
+        response = get_response(request)
+        if merged or (not signed_in and SESSION_KEY in request.session and _merge(request)):
+            # Not one that this very request has just been given.
+            for cookie in {COOKIE, CARRIED_COOKIE}.intersection(request.COOKIES).difference(response.cookies):
+                response.delete_cookie(cookie, samesite="Lax")
+        return response
+
+    return middleware
+
+
+def _merge(request: HttpRequest) -> bool:
+    try:
+        if request.user.pk is None:
+            return False
+        were = filter(None, [visitor_of(request, CARRIED_COOKIE), visitor_of(request)])
+        if seconds := sum(merge_readings(visitor=each, reader_id=request.user.pk) for each in were):
+            messages.warning(request, OVERLAP % {"time": seconds_in_words(seconds)}, fail_silently=True)
+    except (RedisDown, Refused, *SQL_FAILURES):
+        return False
+    return True

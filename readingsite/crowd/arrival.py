@@ -100,27 +100,27 @@ class Arrival:
 
     def _look_up(self, reader_id: int | None) -> Personal:
         rewards = [each.reward for each in self.rewards]
-        reward_ids = [each.pk for each in rewards] + [each.reward.pk for each in self.if_won]
+        reward_ids = [each.id for each in rewards] + [each.reward.id for each in self.if_won]
         find = partial(
             look_up,
             reader_id=reader_id,
             session_join=self.caller.session_join,
             visitor=self.caller.visitor,
             reward_ids=reward_ids,
-            article_id=self.article.article.pk if self.article else None,
+            article_id=self.article.article.id if self.article else None,
             article_length=self.article.article.least_seconds if self.article else None,
-            requirements={each.pk: each.requirement for each in rewards},
-            asking=[each.pk for each in rewards if each.ask_questions],
+            requirements={each.id: each.requirement for each in rewards},
+            asking=[each.id for each in rewards if each.ask_questions],
             campaign=self.campaign,
             front_page=self.front_page,
         )
         if reader_id or self.caller.visitor or not self.article:
             return find()
-        return _strangers.get((self.article.article.pk, len(rewards), *reward_ids), find) or find()
+        return _strangers.get((self.article.article.id, len(rewards), *reward_ids), find) or find()
 
     def open_reading(self, channel: str, ticket: str | None, *, has_time: bool) -> dict[str, Any]:
         assert self.article
-        reader_id = self.person.account.pk if self.person.account else None
+        reader_id = self.person.account.id if self.person.account else None
         limit_opens(self.caller.request, reader_id)
         if not (reader_id or self.caller.visitor):
             self.new_visitor = visitors.new_visitor()
@@ -138,12 +138,12 @@ class Arrival:
             "opened_at": reading.opened_at.isoformat(),
             "before": self.person.on_article.seconds,
         }
-        article_id = self.article.article.pk
+        article_id = self.article.article.id
         return tickets.first_reading(ticket, article_id, opened, has_time=has_time) if ticket else opened
 
     def describe(self) -> dict[str, Any]:
         now = timezone.now()
-        now_ms, won = clock.to_ms(now), [each for each in self.if_won if each.reward.pk in self.person.wins]
+        now_ms, won = clock.to_ms(now), [each for each in self.if_won if each.reward.id in self.person.wins]
         return {
             "now": now.isoformat(),
             "day_ends_in_ms": day_ends_ms(now_ms) - now_ms,
@@ -165,7 +165,7 @@ class Arrival:
         if not (account := self.person.account):
             return None
         may_have_powers = self.person.may_have_powers and not self.caller.bearer_key
-        powers = may_have_powers and User.objects.filter(pk=account.pk).first()
+        powers = may_have_powers and User.objects.filter(pk=account.id).first()
         reader: dict[str, Any] = {
             "name": account.display_name,
             "menu": menu_of(powers or account, has_powers=bool(powers)),
@@ -190,7 +190,7 @@ class Arrival:
         }
         if offer.tries_left is not None:
             described["tries_left"] = offer.tries_left
-        if here := self.person.here.get(shown.reward.pk):
+        if here := self.person.here.get(shown.reward.id):
             described["here"] = {
                 "parts": parts.to_list(here.mask),
                 "seconds": here.seconds,
@@ -347,8 +347,8 @@ def _shown(
 
 
 def _not_among(more: list[terms.RewardTerms], shown: list[terms.RewardTerms]) -> list[terms.RewardTerms]:
-    ids = {each.reward.pk for each in shown}
-    return [each for each in more if each.reward.pk not in ids]
+    ids = {each.reward.id for each in shown}
+    return [each for each in more if each.reward.id not in ids]
 
 
 def _answer(arrival: Arrival, body: dict[str, Any], tag: str) -> dict[str, Any]:

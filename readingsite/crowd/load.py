@@ -68,16 +68,20 @@ class Capacity:
     Quick refusals keep that queue short for grabs.
     """
 
-    def __init__(self, seats: int) -> None:
+    def __init__(self, seats: Seats) -> None:
         self.seats = seats
-        self.in_hand: set[int] = set()  # Their threads.
+        self.threads: set[int] = set()  # Of the requests that have been let in.
         self.calm_at = time.monotonic()
         self.full_at = self.grabbed_at = -math.inf
+
+    def excess(self) -> int:
+        """The requests in hand beyond the seats. Slow work that waits for its turn costs nothing."""
+        return len(self.threads) - len(self.seats.in_lanes) - self.seats.count
 
     def is_past(self, now: float) -> bool:
         # Requests reach the threads in bursts, so a lull does not end it.
         has_lasted = now - self.calm_at > FULL_SECONDS or now - self.full_at < FULL_SECONDS
-        is_full = has_lasted and len(self.in_hand) >= self.seats + QUEUE_LENGTH
+        is_full = has_lasted and self.excess() >= QUEUE_LENGTH
         # Late grabs wait for nothing, so few are in hand however many queue.
         is_rush = now - self.grabbed_at < RUSH_SECONDS and now - self.full_at < STANDS_SECONDS
         if is_full:
@@ -89,23 +93,23 @@ class SeatsUnderLoad(Seats):
     def __init__(self, application: WSGIApplication, count: int, without_seat: Attempt | None = None) -> None:
         """`without_seat` goes first, and may answer. Waiting for a seat would cost a beat a third more."""
         super().__init__(application, count)
-        self.spare, self.without_seat, self.capacity = Seats(application, 1), without_seat, Capacity(count)
+        self.spare, self.without_seat, self.capacity = Seats(application, 1), without_seat, Capacity(self)
         self.beats, self.arrivals = reverse("beat"), reverse("arrive")
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         began, path, capacity = time.monotonic(), environ["PATH_INFO"], self.capacity
-        if len(capacity.in_hand) <= self.count:
+        if capacity.excess() <= 0:
             capacity.calm_at = began
         if path.endswith(GRABS):
             capacity.grabbed_at = began
         elif self._is_arrival(environ) and capacity.is_past(began) and tickets.can_wait(environ):
             return self._refuse(environ, start_response)
-        capacity.in_hand.add(me := threading.get_ident())
+        capacity.threads.add(me := threading.get_ident())
         try:
             body = self.without_seat and self.without_seat(environ, start_response)
             return body or super().__call__(environ, start_response)
         finally:
-            capacity.in_hand.remove(me)
+            capacity.threads.remove(me)
             if path == self.beats or path == self.arrivals:
                 interval.note(began, time.monotonic())
 

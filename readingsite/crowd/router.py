@@ -79,8 +79,8 @@ class Router:
             request = WSGIRequest(environ)
             request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
             response = route.func(request, **route.kwargs)
-            view = getattr(route.func, "view_class", object)
-            if response.status_code == Outcome.SOLD_OUT.status and issubclass(view, RewardGrabView):
+            view = getattr(route.func, "view_class", None)
+            if response.status_code == Outcome.SOLD_OUT.status and view and issubclass(view, RewardGrabView):
                 self.latecomers.note(path, view.kind, route.kwargs["id"])
         else:
             return self.site(environ, start_response)

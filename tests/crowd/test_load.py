@@ -204,11 +204,11 @@ def test_a_lasting_queue_refuses_arrivals_at_once_and_keeps_grabs_and_beats(queu
 
 
 def test_a_lull_does_not_end_an_overload_and_arrivals_then_give_way_to_a_rush_of_grabs(now):
-    capacity, full = load.Capacity(seats=8), set(range(8 + load.QUEUE_LENGTH))
+    capacity, full = load.Capacity(load.Seats(None, 8)), set(range(8 + load.QUEUE_LENGTH))
 
     def is_past(seconds, in_hand, *, after_a_grab=False):
         now[0] += seconds
-        capacity.in_hand = in_hand
+        capacity.threads = in_hand
         if not in_hand:
             capacity.calm_at = now[0]
         if after_a_grab:
@@ -219,6 +219,12 @@ def test_a_lull_does_not_end_an_overload_and_arrivals_then_give_way_to_a_rush_of
     assert [is_past(0.5, full), is_past(0.6, full), is_past(0.1, set()), is_past(0.1, full)] == [0, 1, 0, 1]
     assert [is_past(5, set()), is_past(0.1, full), is_past(0, set(), after_a_grab=True)] == [0, 0, 1]
     assert not is_past(load.STANDS_SECONDS, set(), after_a_grab=True)
+
+
+def test_sign_ins_that_wait_for_their_turn_are_no_overload(now):
+    capacity = load.Capacity(load.Seats(None, 8))
+    capacity.threads = capacity.seats.in_lanes = set(range(48))
+    assert not capacity.is_past(now[0] + 5)
 
 
 def test_a_lasting_queue_lets_in_what_cannot_be_tried_again(queue, clock, monkeypatch):

@@ -14,6 +14,7 @@ from granian.constants import HTTPModes, Interfaces
 from readingsite.core import monitoring
 from readingsite.core.slow_work import WAITING_THREADS
 from readingsite.crowd.load import SeatsUnderLoad
+from readingsite.crowd.seats import Seats
 from readingsite.management.serving import between, free_address, keep_to_one_core
 
 DATABASE_TIMEOUT_SECONDS = 30
@@ -31,12 +32,13 @@ def load_application() -> Any:
     return import_string(settings.WSGI_APPLICATION)
 
 
-def _load_seated(threads: int, any_core: bool) -> SeatsUnderLoad:
+def _load_seated(threads: int, any_core: bool) -> Seats:
+    seats: Seats
     site = load_application()
     if hasattr(site, "without_sql"):  # Unless the settings name another application than crowd/router.py.
         seats = SeatsUnderLoad(site.with_sql, threads, site.without_sql)
     else:
-        seats = SeatsUnderLoad(site, threads)
+        seats = Seats(site, threads)
     gc.freeze()  # Or the collector would look through all of Django again and again.
     gc.set_threshold(20_000)  # Nearly all that a request makes is freed without it.
     if not any_core:
