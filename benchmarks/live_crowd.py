@@ -173,13 +173,14 @@ class Crowd:
         last_beat = {"last_beat": phone.last_beat} if phone.last_beat else {}
         asking, due = self._arrival(phone, rewards=[packet], **last_beat), time.monotonic()
         answer = await self._call("arrival", asking, due)
-        retrying = self._retry("arrival", asking, answer, due, dice)
-        if "ticket" in answer:  # The page shows its coin while it goes on asking.
-            await asyncio.gather(retrying, self._tap(phone, dice))
+        over: asyncio.Future[None] = self.loop.create_future()
+        retrying = self._retry("arrival", asking, answer, due, dice, over)
+        if "ticket" in answer:  # The page shows its coin, and goes on asking until a tap finds it sold out.
+            await asyncio.gather(retrying, self._tap(phone, dice, over))
         elif any(each["stage"] in ("waiting", "ready") for each in (await retrying).get("rewards", ())):
-            await self._tap(phone, dice)
+            await self._tap(phone, dice, over)
 
-    async def _tap(self, phone: Phone, dice: random.Random) -> None:
+    async def _tap(self, phone: Phone, dice: random.Random, over: asyncio.Future[None]) -> None:
         packet = self.story.packet
         due = max(time.monotonic(), self.began + self.pace.opens + dice.random() * GRABBING_SECONDS)
         answer = await self._insist("grab", self._post(phone, f"red-packets/{packet}/grab/", {}), due, dice)
@@ -189,13 +190,21 @@ class Crowd:
             wait += min(LONGEST_WAIT_SECONDS, 5 * (time.monotonic() - due))
         if phone.amount:
             await self._insist("arrival", self._arrival(phone, rewards=[packet]), time.monotonic(), dice)
+        else:
+            over.set_result(None)
         await self._page(phone, phone.path, time.monotonic() + wait)
 
     async def _insist(self, kind: str, request: bytes, due: float, dice: random.Random) -> dict[str, Any]:
         return await self._retry(kind, request, await self._call(kind, request, due), due, dice)
 
     async def _retry(
-        self, kind: str, request: bytes, answer: dict[str, Any], since: float, dice: random.Random
+        self,
+        kind: str,
+        request: bytes,
+        answer: dict[str, Any],
+        since: float,
+        dice: random.Random,
+        over: asyncio.Future[None] | None = None,
     ) -> dict[str, Any]:
         tries = 1
         while answer.get("outcome") == "unavailable" and tries < TRIES:
@@ -203,7 +212,10 @@ class Crowd:
                 wait = answer["interval"] * dice.uniform(0.2, 0.8)
             else:
                 wait, tries = (1 + dice.random()) * (1 if kind == "grab" else 2**tries), tries + 1
-            answer = await self._call(kind, request, time.monotonic() + wait, since=since)
+            due = time.monotonic() + wait
+            if over and (await asyncio.wait([over], timeout=wait))[0]:
+                break
+            answer = await self._call(kind, request, due, since=since)
         return answer
 
     async def _page(self, phone: Phone, path: str, due: float) -> None:

@@ -32,6 +32,10 @@ STANDS_SECONDS = 10
 FULL_SECONDS, QUEUE_LENGTH = 1.0, 16
 # For a while after that, arrivals also give way whenever a grab has come this recently.
 RUSH_SECONDS, GRABS = 0.005, ("/grab/", "/claim/")
+# Refused pages are told to come back at this rate, or refusing them again would take all of a worker's time.
+RETURNS_A_SECOND = 600
+# Even after this, a ticket that was nearly due is still good.
+LONGEST_RETURN_SECONDS = 70
 # A lock in SQL can hold every seat. They are stalled once all have been held for this long.
 STALL_SECONDS = 0.5
 
@@ -72,7 +76,7 @@ class Capacity:
         self.seats = seats
         self.threads: set[int] = set()  # Of the requests that have been let in.
         self.calm_at = time.monotonic()
-        self.full_at = self.grabbed_at = -math.inf
+        self.full_at = self.grabbed_at = self.booked_until = -math.inf
 
     def excess(self) -> int:
         """The requests in hand beyond the seats. Slow work that waits for its turn costs nothing."""
@@ -87,6 +91,12 @@ class Capacity:
         if is_full:
             self.full_at = now
         return is_full or is_rush
+
+    def return_seconds(self, now: float) -> float:
+        """When one more refused page should come back: after those that were refused before it."""
+        last = max(self.booked_until, now) + 1 / RETURNS_A_SECOND
+        self.booked_until = min(last, now + LONGEST_RETURN_SECONDS)
+        return self.booked_until - now
 
 
 class SeatsUnderLoad(Seats):
@@ -129,7 +139,9 @@ class SeatsUnderLoad(Seats):
         """With no seat, and so with no SQL to draw a page or to know a host's origin."""
         detail, path = sentence(Outcome.UNAVAILABLE, language_of(environ)), environ["PATH_INFO"]
         if path == self.arrivals:
-            response = tickets.refusal(environ, detail, interval.seconds())
+            # A page comes back after about half of it.
+            seconds = max(interval.seconds(), round(2 * self.capacity.return_seconds(time.monotonic())))
+            response = tickets.refusal(environ, detail, seconds)
         else:
             response = answer(Outcome.UNAVAILABLE, detail=detail)
         response["Access-Control-Allow-Origin"] = "*"

@@ -221,6 +221,14 @@ def test_a_lull_does_not_end_an_overload_and_arrivals_then_give_way_to_a_rush_of
     assert not is_past(load.STANDS_SECONDS, set(), after_a_grab=True)
 
 
+def test_the_more_pages_are_refused_the_later_they_are_told_to_come_back_but_before_a_ticket_ends(now):
+    capacity = load.Capacity(load.Seats(None, 8))
+    waits = [capacity.return_seconds(now[0]) for _ in range(100 * load.RETURNS_A_SECOND)]
+    assert [round(waits[n * load.RETURNS_A_SECOND]) for n in (0, 30, 99)] == [0, 30, 70]
+    assert tickets.DUE_MS + 2 * max(waits) * 1000 < tickets.LIFE_MS
+    assert capacity.return_seconds(now[0] + 71) < 1
+
+
 def test_sign_ins_that_wait_for_their_turn_are_no_overload(now):
     capacity = load.Capacity(load.Seats(None, 8))
     capacity.threads = capacity.seats.in_lanes = set(range(48))

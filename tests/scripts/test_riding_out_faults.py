@@ -127,6 +127,22 @@ def test_a_reader_who_is_refused_throughout_reads_and_wins(timeline, article, re
         look(page, f"busy packet {stage}")
 
 
+def test_a_page_stops_asking_a_busy_site_once_a_tap_finds_nothing_left(
+    timeline, reader, other_reader, busy_site
+):
+    packet, page = make.packet(100, 1), timeline.page
+    sign_in(page, reader, timeline.url)
+    timeline.open(packet)
+    make.win(packet, other_reader)
+    page.click("#grab")
+    timeline.settle()
+    timeline.wait(1)
+    expect(page.locator("#reward")).to_have_attribute("data-stage", "over")
+    asked = timeline.record("request")
+    timeline.wait_ms(60_000)
+    assert not asked and page.locator("#loading").is_hidden()
+
+
 def test_a_rewards_page_asks_a_busy_site_until_it_is_answered(timeline, busy_site, monkeypatch):
     timeline.open(make.packet())
     asked = timeline.record("request")

@@ -9,7 +9,7 @@
   const root = document.documentElement.dataset, cookie = (name) => (document.cookie.match(`\\b${name}=(\\w+)`) || [])[1];
   // Signing in changes the one, and signing out the other.
   const stamp = () => `${cookie("csrftoken")} ${cookie("signed_out")}`;
-  let channel = query.get("ch"), asking = 0, latest = 0, failures = 0, midnight, knownName, knownStamp;
+  let channel = query.get("ch"), asking = 0, latest = 0, failures = 0, retry, isOver, midnight, knownName, knownStamp;
   root.menu = root.menu || "asking";
 
   const sayLoading = (shown) => all("#loading").forEach((notice) => notice.hidden = !shown);
@@ -64,8 +64,9 @@
         document.dispatchEvent(new Event("arrival:refused"));
       }
       // The counter tries an opening again by itself.
-      if (open || answer.outcome == "not_found") return answer;
-      if (answer.interval) setTimeout(ask, answer.interval * (200 + Math.random() * 600)); // A busy site says how long.
+      if (open || isOver || answer.outcome == "not_found") return answer;
+      // A busy site says how long to wait.
+      if (answer.interval) retry = setTimeout(ask, answer.interval * (200 + Math.random() * 600));
       else if (++failures <= RETRIES) setTimeout(ask, (1 + Math.random()) * 1000 * 2 ** failures);
     } else if (turn == latest) {
       channel = failures = 0;
@@ -122,6 +123,12 @@
   if (window.offerGrab) offerGrab(document, {
     arrive,
     send: (url, options) => fetch(url, { ...options, headers: { ...options.headers, "X-CSRFToken": csrfToken() } }),
+    // Progress no longer matters, and a whole crowd that went on asking would keep the site busy.
+    over() {
+      isOver = true;
+      clearTimeout(retry);
+      sayLoading(false);
+    },
     isVisitor: () => root.menu == "visitor",
     signUp: () => location.assign(document.getElementById("reward").dataset.signUp),
   });

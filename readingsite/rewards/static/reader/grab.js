@@ -11,7 +11,7 @@ function keepPassphrase(rewardId, phrase) {
 }
 
 // `root` holds one reward, and hears the arrivals. `send` is a `fetch` that says who is calling.
-function offerGrab(root, { arrive, send, isVisitor, signUp }) {
+function offerGrab(root, { arrive, send, isVisitor, signUp, over = () => {} }) {
   const find = (id) => root.querySelector(`#${id}`);
   const reward = find("reward"), data = reward.dataset, button = find("grab"), countdown = find("countdown"), passphrase = find("passphrase");
   const TRIES = 8, LONGEST_WAIT_MS = 8000, TIMEOUT_MS = 10000, SPIN_MS = 700, PAGE_LIFE_MS = 2000, LOOKS = 4;
@@ -118,6 +118,7 @@ function offerGrab(root, { arrive, send, isVisitor, signUp }) {
     say(answer.detail);
     // The form has gone from under the keyboard's focus, and the page is shorter.
     if (wasAsking && !isAsking()) Object.assign(find("answer"), { tabIndex: -1 }).focus();
+    if (data.stage == "over") over();
     if (answer.tries_left === 0) return;
     if (data.stage == "yours" || data.stage == "locked") await arrive();
     // The whole crowd hears this at once. A slow answer means that others' grabs are still queueing.
